@@ -1,0 +1,22 @@
+"""The values that options take. `--help` reads them, so this module imports nothing."""
+
+WEIGHTS = ("flat", "linear", "harmonic")
+BOUNDARIES = ("file", "paragraph", "line")
+TOKENIZERS = ("period", "words", "whitespace", "korean")
+ENCODING_ERRORS = ("strict", "replace")
+MEASURES = ("count", "pmi", "npmi", "logdice", "t-score", "log-likelihood")
+EXPORTS = ("word2vec", "word2vec-binary", "glove", "pairs", "graphml")
+PLOTS = ("map", "network", "heatmap")
+
+PRESETS: dict[str, dict[str, object]] = {
+    "prose": {
+        "tokenizer": "words",
+        "window": 5,
+        "weights": "linear",
+        "boundary": "paragraph",
+        "min_count": 5,
+    }
+}
+
+MAX_WINDOW = 1000
+MAX_DIMS = 2000

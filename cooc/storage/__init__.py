@@ -1,0 +1,1 @@
+"""Everything that touches the disk: the `.npz` format, safe outputs and temporary files."""

@@ -1,0 +1,123 @@
+"""`.npz` archives whose arrays are written as streams and read in place.
+
+NumPy can do neither: `savez` needs each array whole, and `load` cannot map a member.
+"""
+
+import io
+import math
+import mmap
+import struct
+import zipfile
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import IO, Any
+
+import numpy as np
+from numpy.lib import format as npy
+from zlib_ng.zlib_ng import crc32, crc32_combine  # four times the speed of zlib's
+
+from cooc.arrays import Array
+from cooc.paging import Pager
+from cooc.resources import Resources
+from cooc.rows import even_slices
+
+_ALIGNMENT = 64
+_PADDING_FIELD = 0xD935  # the id that other zip tools use for alignment
+_LOCAL_HEADER = struct.Struct("<26xHH")  # ends with the lengths of the name and the extra field
+_CHECKED_BYTES = 2**22
+
+
+class NpzWriter:
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._members: list[zipfile.ZipInfo] = []
+
+    def add(self, name: str, value: Any) -> None:
+        array = np.asarray(value, order="C")
+        self.stream(name, array.dtype, [array], array.shape)
+
+    def stream(
+        self, name: str, dtype: Any, pieces: Iterable[Array], shape: tuple[int, ...] | None = None
+    ) -> None:
+        """Write pieces as one array. With no shape it is flat, and as long as they turn out."""
+        member = zipfile.ZipInfo(f"{name}.npy")  # with a fixed date: same input, same bytes
+        member.header_offset, member.CRC = self._file.tell(), 0
+        padding = -(member.header_offset + len(member.FileHeader(zip64=True)) + 4) % _ALIGNMENT
+        member.extra = struct.pack(f"<HH{padding}x", _PADDING_FIELD, padding)
+        # NumPy pads its header so that the length can be filled in afterwards.
+        header = _npy_header(dtype, (0,) if shape is None else shape)
+        self._file.write(member.FileHeader(zip64=True) + header)
+
+        size = checksum = 0
+        for piece in pieces:
+            data = piece.astype(dtype, copy=False).reshape(-1).view(np.uint8).data
+            self._file.write(data)
+            size, checksum = size + len(data), crc32(data, checksum)
+
+        if shape is None:
+            header = _npy_header(dtype, (size // np.dtype(dtype).itemsize,))
+        member.file_size = member.compress_size = len(header) + size
+        member.CRC = crc32_combine(crc32(header), checksum, size)
+        self._file.seek(member.header_offset)
+        self._file.write(member.FileHeader(zip64=True) + header)
+        self._file.seek(size, io.SEEK_CUR)
+        self._members.append(member)
+
+    def finish(self) -> None:
+        with zipfile.ZipFile(self._file, "w") as directory:
+            directory.filelist.extend(self._members)
+
+
+def _npy_header(dtype: Any, shape: tuple[int, ...]) -> bytes:
+    header = io.BytesIO()
+    fields = {"descr": np.dtype(dtype).str, "fortran_order": False, "shape": shape}
+    npy.write_array_header_1_0(header, fields)
+    return header.getvalue()
+
+
+class NpzReader:
+    """Reads an open archive. Its arrays outlive the file. Any damage raises an exception."""
+
+    def __init__(self, file: IO[bytes], resources: Resources) -> None:
+        self._file = file
+        self._archive = zipfile.ZipFile(file)
+        self._resources = resources
+        self._pages: mmap.mmap | None = None
+        self.pager = Pager()
+
+    def __contains__(self, name: str) -> bool:
+        return f"{name}.npy" in self._archive.namelist()
+
+    def read(self, name: str, valid: Callable[[Array], Any] = lambda _: True) -> Array:
+        """A read-only array, after checking its checksum and that each piece of it is `valid`."""
+        member = self._archive.getinfo(f"{name}.npy")
+        content: bytes | mmap.mmap
+        if member.compress_type == zipfile.ZIP_STORED:
+            content = self._pages = self._pages or self.pager.map(self._file)
+            lengths = _LOCAL_HEADER.unpack_from(content, member.header_offset)
+            start = member.header_offset + _LOCAL_HEADER.size + sum(lengths)
+        else:  # saved again by another tool
+            content, start = self._archive.read(member), 0
+
+        header = io.BytesIO(content[start : start + 1024])
+        npy.read_magic(header)
+        shape, fortran_order, dtype = npy.read_array_header_1_0(header)
+        values = np.frombuffer(content, dtype, math.prod(shape), start + header.tell())
+
+        checksum = crc32(header.getvalue()[: header.tell()])
+        pieces = even_slices(len(values), max(1, _CHECKED_BYTES // dtype.itemsize))
+        run = self._resources.map if len(pieces) > 2 else map
+        all_valid = True
+        for piece_checksum, size, ok in run(partial(self._check, values, valid), pieces):
+            checksum, all_valid = crc32_combine(checksum, piece_checksum, size), all_valid and ok
+        if checksum != member.CRC or not all_valid or fortran_order:
+            fault = "fails its checksum" if checksum != member.CRC else "holds impossible values"
+            raise ValueError(f"its array '{name}' {fault}")
+        return values.reshape(shape)
+
+    def _check(
+        self, values: Array, valid: Callable[[Array], Any], where: slice
+    ) -> tuple[int, int, bool]:
+        piece = values[where]
+        self.pager.will_read(piece.nbytes)
+        return crc32(piece.view(np.uint8).data), piece.nbytes, bool(valid(piece))

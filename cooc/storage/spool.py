@@ -1,0 +1,74 @@
+"""Arrays that wait in the temporary folder when memory cannot hold them."""
+
+import tempfile
+from collections import deque
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from typing import IO, Any, Self
+
+import numpy as np
+
+from cooc.arrays import Array
+from cooc.errors import os_errors_as
+
+
+def temporary_errors() -> AbstractContextManager[None]:
+    return os_errors_as(
+        f"Cannot use the temporary folder {tempfile.tempdir or ''}".strip(),
+        "Free some space, set TMPDIR to another folder, or raise --memory.",
+    )
+
+
+def append_to(file: IO[bytes], array: Array) -> None:
+    with temporary_errors():
+        file.write(array.data)
+        file.flush()
+
+
+def temporary_file() -> IO[bytes]:
+    """A file with no name, which vanishes even if the process is killed."""
+    with temporary_errors():
+        return tempfile.TemporaryFile()
+
+
+class Spool:
+    """A queue of arrays. The first `limit` bytes stay in memory and the rest go to disk."""
+
+    def __init__(self, limit: int) -> None:
+        self._room = limit
+        self._held: deque[Array] = deque()
+        self._spilled: list[tuple[int, np.dtype[Any]]] = []
+        self._file: IO[bytes] | None = None
+        self._dtypes: set[np.dtype[Any]] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._file:
+            with temporary_errors():
+                self._file.close()
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """The narrowest type that holds every array."""
+        return np.result_type(*self._dtypes)
+
+    def append(self, array: Array) -> None:
+        self._dtypes.add(array.dtype)
+        self._room -= array.nbytes
+        if self._room >= 0:
+            self._held.append(array)
+        else:
+            self._file = self._file or temporary_file()
+            append_to(self._file, array)
+            self._spilled.append((len(array), array.dtype))
+
+    def drain(self) -> Iterator[Array]:
+        """Give up the arrays in order, once."""
+        while self._held:
+            yield self._held.popleft()
+        if self._file:
+            self._file.seek(0)
+            for length, dtype in self._spilled:
+                yield np.frombuffer(self._file.read(length * dtype.itemsize), dtype)
