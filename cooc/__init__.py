@@ -17,7 +17,7 @@ _HOMES = {
     "analysis.drifting": ["drift"],
     "analysis.evaluation": ["evaluate"],
     "analysis.explanation": ["explain"],
-    "analysis.similarity": ["analogy", "cosine", "similar", "similar_all", "similar_many"],
+    "analysis.similarity": ["analogy", "cosine", "similar", "similar_all"],
     "counting.building": ["build"],
     "counting.merging": ["merge"],
     "errors": ["CoocError", "DataError", "UsageError", "WordError"],
@@ -41,7 +41,6 @@ if TYPE_CHECKING:
     from cooc.analysis.similarity import cosine as cosine
     from cooc.analysis.similarity import similar as similar
     from cooc.analysis.similarity import similar_all as similar_all
-    from cooc.analysis.similarity import similar_many as similar_many
     from cooc.counting.building import build as build
     from cooc.counting.merging import merge as merge
     from cooc.errors import CoocError as CoocError

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -84,9 +85,15 @@ class Margins:
     total: float
 
     @classmethod
-    def of(cls, counts: Space, purpose: str, resources: Resources) -> "Margins":
-        cells = counts.cells(purpose, "counts")
-        bands = cells.bands(max(resources.band_cells, len(cells)))
+    def of(cls, counts: Space, resources: Resources) -> "Margins":
+        if counts not in _known_margins:
+            _known_margins[counts] = cls._add_up(counts, resources)
+        return _known_margins[counts]
+
+    @classmethod
+    def _add_up(cls, counts: Space, resources: Resources) -> "Margins":
+        cells = counts.cells("Association", "counts")
+        bands = cells.bands(4 * resources.band_cells)
         rows = np.concatenate(list(resources.map(lambda at: cells.band(at).totals(), bands)))
         columns = rows
         if not counts.origin.build.symmetric:
@@ -104,3 +111,6 @@ class Margins:
         """`cells` are these rows of the matrix, or some of their cells."""
         observed = cells.data.astype(np.float64)
         return Pairs(observed, cells.spread(self.rows[rows]), self.columns.take(cells.indices), self.total)
+
+
+_known_margins: WeakKeyDictionary[Space, Margins] = WeakKeyDictionary()

@@ -18,5 +18,10 @@ PRESETS: dict[str, dict[str, object]] = {
     }
 }
 
+SVD_DIMS = 300
+SVD_EXPONENT = 0.5
+SVD_SMOOTHING = 0.75
+SVD_SHIFT = 1.0
+
 MAX_WINDOW = 1000
 MAX_DIMS = 2000

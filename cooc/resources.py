@@ -6,7 +6,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypedDict, TypeVar
@@ -52,6 +52,15 @@ def usable_cores() -> int:
         quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
         cores = min(cores or 1, math.ceil(quota / period))
     return cores or 1
+
+
+def single_threaded_blas() -> AbstractContextManager[object]:
+    """cooc runs matrix products on its own threads, so that --threads holds and results repeat."""
+    if os.environ.get("OPENBLAS_NUM_THREADS") == "1":  # as the command line sets it
+        return nullcontext()
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1, "blas")
 
 
 @dataclass(frozen=True)

@@ -92,10 +92,10 @@ class Cells:
         """For each cell, the value of its row."""
         return np.repeat(row_values, self.sizes)
 
-    def sum_by_row(self, cell_values: Array) -> F64:
-        sums = np.zeros(len(self))
+    def sum_by_row(self, cell_values: Array, dtype: type = np.float64) -> Array:
+        sums: Array = np.zeros(len(self), dtype)
         filled = np.flatnonzero(self.sizes)
-        sums[filled] = np.add.reduceat(cell_values, self.indptr[filled], dtype=np.float64)
+        sums[filled] = np.add.reduceat(cell_values, self.indptr[filled], dtype=dtype)
         return sums
 
     def totals(self) -> F64:
@@ -104,8 +104,8 @@ class Cells:
     def norms(self) -> F64:
         return np.sqrt(self.sum_by_row(np.square(self.data, dtype=np.float64)))
 
-    def dense(self, width: int) -> F64:
-        result = np.zeros((len(self), width))
+    def dense(self, width: int) -> Array:
+        result = np.zeros((len(self), width), self.data.dtype)
         result[self.spread(np.arange(len(self))), self.indices] = self.data
         return result
 

@@ -1,6 +1,6 @@
 """The words of a space and how often each occurs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ class Vocabulary:
 
     text: bytes  # each word, then a line feed
     counts: I64
+    _spent: list[int] = field(default_factory=lambda: [0], repr=False)
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -33,14 +34,20 @@ class Vocabulary:
         return self.text[self.starts[ids.start] : self.starts[ids.stop]].decode().split("\n")[:-1]
 
     def spell(self, ids: Array) -> list[str]:
-        bounds = zip(self.starts[ids].tolist(), self.starts[ids + 1].tolist(), strict=True)
-        return [self.text[start : end - 1].decode() for start, end in bounds]
+        if self._is_worth_decoding(len(ids), cost=1):
+            return list(map(self.words.__getitem__, ids.tolist()))
+        return [self[word_id] for word_id in ids.tolist()]
 
     def find(self, words: list[str]) -> list[int | None]:
         """The id of each word, or None."""
-        if len(words) > 100:  # enough to pay for a dictionary
+        if self._is_worth_decoding(len(words), cost=len(self) // 1000):
             return [self._ids.get(word) for word in words]
         return [self._search(word) for word in words]
+
+    def _is_worth_decoding(self, requests: int, cost: int) -> bool:
+        """Whether working on the text has by now cost as much as making every string would."""
+        self._spent[0] += requests * cost
+        return 8 * self._spent[0] > len(self)
 
     @cached_property
     def _ids(self) -> dict[str, int]:

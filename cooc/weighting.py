@@ -39,7 +39,7 @@ def ppmi(
     resources = Resources.of(**options)
     cells = counts.cells("ppmi", "counts")
     destination = Destination(output, "ppmi", [counts.path], force)
-    margins = Margins.of(counts, "ppmi", resources).smoothed(smoothing)
+    margins = Margins.of(counts, resources).smoothed(smoothing)
 
     def weigh(rows: slice) -> Cells:
         band = cells.band(rows)

@@ -30,7 +30,7 @@ def implements(declaration: Callable[..., Any], result: Any) -> Callable[[Callab
 
     def register(emit: Callable[..., Any]) -> None:
         arity = declaration.__code__.co_argcount
-        type_callable(declaration)(lambda _: lambda a, b=None, c=None, d=None: result)
+        type_callable(declaration)(lambda _: lambda a=None, b=None, c=None, d=None: result)
 
         def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             widened = [
@@ -83,6 +83,11 @@ def _lowest_bit(builder: Any, mask: Any) -> Any:
 @implements(intrinsics.bit_count, types.int64)
 def _bit_count(builder: Any, mask: Any) -> Any:
     return builder.ctpop(mask)
+
+
+@implements(intrinsics.local_floats, types.CPointer(types.float32))
+def _local_floats(builder: Any) -> Any:
+    return cgutils.alloca_once(builder, ir.FloatType(), size=64)
 
 
 def _variants(source: "kernel[...]") -> Iterator[tuple[str, Any]]:

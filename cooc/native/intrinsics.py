@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cooc.arrays import U8, Array
+from cooc.arrays import F32, U8, Array
 
 
 def prefetch(array: Array, index: int) -> None:
@@ -26,4 +26,9 @@ def lowest_bit(mask: np.uint64) -> int:
 
 
 def bit_count(mask: np.uint64) -> int:
+    raise NotImplementedError
+
+
+def local_floats() -> F32:
+    """Room for 64 floats that nothing else can point to, which lets them live in registers."""
     raise NotImplementedError

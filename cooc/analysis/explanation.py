@@ -1,0 +1,33 @@
+"""`explain`: the evidence behind a cosine."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from cooc.analysis.lookup import resolve
+from cooc.analysis.ranking import best
+from cooc.analysis.similarity import Neighbour
+from cooc.space import Space
+
+
+class Explained(NamedTuple):
+    query: str
+    rank: int
+    word: str
+    score: float
+    contexts: list[str]
+
+
+def explain(space: Space, neighbours: Iterable[Neighbour], *, top: int = 5) -> Iterator[Explained]:
+    """Add to each row of `similar` the shared contexts that contribute most to its cosine."""
+    cells = space.cells("--explain")
+
+    def explained(neighbour: Neighbour) -> Explained:
+        ids = resolve(space, [neighbour.query, neighbour.word], need_contexts=False)
+        a, b = map(cells.row, ids)
+        shared, in_a, in_b = np.intersect1d(a.indices, b.indices, True, return_indices=True)
+        shares = a.data[in_a] / space.norms[ids[0]] * b.data[in_b] / space.norms[ids[1]]
+        return Explained(*neighbour, space.vocabulary.spell(shared[best(shares, top)]))
+
+    return map(explained, neighbours)

@@ -1,0 +1,32 @@
+"""The one rule for ranking: scores tie at six decimals, and ties go to the lower id."""
+
+from collections.abc import Iterable
+from itertools import repeat
+from typing import Any, TypeVar
+
+import numpy as np
+
+from cooc.arrays import F64, I64, Array
+
+Row = TypeVar("Row", bound=tuple[Any, ...])
+
+
+def rounded(scores: Array) -> F64:
+    return np.round(scores, 6) + 0.0  # The addition turns -0.0 into 0.0.
+
+
+def best(scores: Array, top: int) -> I64:
+    """The places of the highest scores, which are listed in id order."""
+    return np.argsort(-rounded(scores), kind="stable")[:top]
+
+
+def best_of_each(groups: Array, ids: Array, scores: Array, top: int) -> tuple[I64, I64]:
+    """The places of each group's highest scores, group by group, and their ranks from 1."""
+    order = np.lexsort((ids, -rounded(scores), groups))
+    ranks = np.arange(1, len(order) + 1) - np.searchsorted(groups[order], groups[order])
+    return order[ranks <= top], ranks[ranks <= top]
+
+
+def as_rows(kind: type[Row], *columns: Iterable[Any]) -> list[Row]:
+    """Named tuples from columns, at three times the speed of calling the class."""
+    return list(map(tuple.__new__, repeat(kind), zip(*columns, strict=True)))
