@@ -104,6 +104,13 @@ class Cells:
     def norms(self) -> F64:
         return np.sqrt(self.sum_by_row(np.square(self.data, dtype=np.float64)))
 
+    def columns(self, ids: Array) -> Array:
+        """A dense copy of some distinct columns, in the order given."""
+        order = np.argsort(ids)
+        wanted = self.where(np.isin(self.indices, ids))
+        places = order[np.searchsorted(ids, wanted.indices, sorter=order)]
+        return replace(wanted, indices=places).dense(len(ids))
+
     def dense(self, width: int) -> Array:
         result = np.zeros((len(self), width), self.data.dtype)
         result[self.spread(np.arange(len(self))), self.indices] = self.data

@@ -12,6 +12,7 @@ from cooc.analysis.ranking import rounded
 from cooc.analysis.search import nearest
 from cooc.analysis.similarity import ANALOGY_SIGNS
 from cooc.arrays import F64, I64, Array, Mask
+from cooc.choices import ANALOGY_WORDS
 from cooc.errors import require_range
 from cooc.resources import ResourceOptions, Resources
 from cooc.space import Space
@@ -30,7 +31,7 @@ def evaluate(
     space: Space,
     benchmark: StrPath,
     *,
-    max_vocab: int = 300_000,
+    max_vocab: int = ANALOGY_WORDS,
     encoding: str | None = None,
     **options: Unpack[ResourceOptions],
 ) -> Score:

@@ -17,7 +17,10 @@ def rounded(scores: Array) -> F64:
 
 def best(scores: Array, top: int) -> I64:
     """The places of the highest scores, which are listed in id order."""
-    return np.argsort(-rounded(scores), kind="stable")[:top]
+    losses = -rounded(scores)
+    bar = np.partition(losses, top)[top] if top < len(losses) else np.inf
+    places = np.flatnonzero(losses <= bar)
+    return places[np.argsort(losses[places], kind="stable")[:top]]
 
 
 def best_of_each(groups: Array, ids: Array, scores: Array, top: int) -> tuple[I64, I64]:

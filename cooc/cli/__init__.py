@@ -1,0 +1,88 @@
+"""The command line. It parses, calls the library and renders, and imports lazily for `--help`."""
+
+import gc
+import os
+import signal
+import sys
+from types import FrameType
+from typing import NoReturn
+
+import click
+
+from cooc import __version__
+from cooc.cli import contents, make, query
+from cooc.cli.messages import say, say_error
+from cooc.errors import CoocError, UsageError
+
+
+@click.group(
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    commands=[*make.COMMANDS, *query.COMMANDS, *contents.COMMANDS],
+)
+@click.version_option(__version__, prog_name="cooc", message="%(prog)s %(version)s")
+def cli() -> None:
+    """Count which words occur near which, and find the words that keep the same company.
+
+    \b
+    Example:
+      cooc build corpus.txt
+      cooc ppmi matrix.npz
+      cooc similar matrix.ppmi.npz you --top 5
+    """
+
+
+class _Signalled(BaseException):
+    """Unwinds the stack, so that drafts are removed. click would catch KeyboardInterrupt."""
+
+
+def _on_signal(number: int, _: FrameType | None) -> None:
+    signal.signal(number, signal.SIG_IGN)  # A second Ctrl-C must not cut the clean-up short.
+    raise _Signalled(number)
+
+
+def _run() -> int:
+    """The one place where outcomes become exit codes."""
+    try:
+        with cli.make_context("cooc", sys.argv[1:]) as context:
+            status = cli.invoke(context) or 0
+        sys.stdout.flush()
+        return status
+    except click.exceptions.Exit as stop:
+        return stop.exit_code
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return 2
+    except click.UsageError as error:
+        say_error(error.format_message())
+        say(f"Try '{error.ctx.command_path if error.ctx else 'cooc'} --help'.")
+        return 2
+    except BrokenPipeError:
+        return 0
+    except CoocError as error:
+        say_error(error)
+        return 2 if isinstance(error, UsageError) else 1
+    except OSError as error:
+        say_error(f"{error.filename or 'Cannot write the results'}: {error.strerror or error}.")
+        return 1
+    except MemoryError:
+        say_error("Out of memory. Set --memory to less than this machine or job has.")
+        return 1
+
+
+def main() -> NoReturn:
+    # cooc runs matrix products on its own threads. OpenBLAS would start more at NumPy's import.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _on_signal)
+    try:
+        status = _run()
+    except _Signalled as signalled:
+        os._exit(128 + signalled.args[0])  # Python's own exit would wait for running kernels.
+    try:
+        sys.stdout.flush()
+    except OSError:  # which was dealt with above, and must not come up again at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    gc.freeze()  # A last collection would take a tenth of a query's time.
+    sys.exit(status)
