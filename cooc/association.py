@@ -110,7 +110,9 @@ class Margins:
     def pairs(self, cells: Cells, rows: slice | Array) -> Pairs:
         """`cells` are these rows of the matrix, or some of their cells."""
         observed = cells.data.astype(np.float64)
-        return Pairs(observed, cells.spread(self.rows[rows]), self.columns.take(cells.indices), self.total)
+        return Pairs(
+            observed, cells.spread(self.rows[rows]), self.columns.take(cells.indices), self.total
+        )
 
 
 _known_margins: WeakKeyDictionary[Space, Margins] = WeakKeyDictionary()

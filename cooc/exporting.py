@@ -75,9 +75,13 @@ def _word2vec(space: Space, binary: bool, resources: Resources) -> Iterator[byte
     line = "%s" + " %.9g" * dims + "\n"  # Nine digits give a float32 back exactly.
     yield b"%d %d\n" % (size, dims)
     for rows in even_slices(size, _VALUES_AT_ONCE // dims + 1):
-        pairs = zip(space.vocabulary.spell(order[rows]), space.rows.take(order[rows]).data, strict=True)
+        pairs = zip(
+            space.vocabulary.spell(order[rows]), space.rows.take(order[rows]).data, strict=True
+        )
         if binary:
-            yield b"".join(b"%b %b\n" % (word.encode(), row.astype("<f4").tobytes()) for word, row in pairs)
+            yield b"".join(
+                b"%b %b\n" % (word.encode(), row.astype("<f4").tobytes()) for word, row in pairs
+            )
         else:
             yield "".join(line % (word, *row.tolist()) for word, row in pairs).encode()
         resources.progress("Writing", rows.stop, size)
@@ -98,7 +102,9 @@ def _pairs(space: Space, cells: Cells, resources: Resources) -> Iterator[bytes]:
 
 def _glove_words(space: Space, order: I64) -> Iterator[bytes]:
     for rows in even_slices(len(order), _VALUES_AT_ONCE):
-        entries = zip(space.vocabulary.spell(order[rows]), space.counts[order[rows]].tolist(), strict=True)
+        entries = zip(
+            space.vocabulary.spell(order[rows]), space.counts[order[rows]].tolist(), strict=True
+        )
         yield ("%s %d\n" * (rows.stop - rows.start) % tuple(chain.from_iterable(entries))).encode()
 
 

@@ -55,7 +55,9 @@ def _sparse_dots(cells: Cells, first: I64, second: I64) -> F64:
 def estimate_error(space: Space, queries: I64) -> F64:
     """The most by which an estimate can be off: float32 rounds once for each term of a sum."""
     rows = space.rows
-    terms = rows.dims if isinstance(rows, Vectors) else rows.indptr[queries + 1] - rows.indptr[queries]
+    terms = (
+        rows.dims if isinstance(rows, Vectors) else rows.indptr[queries + 1] - rows.indptr[queries]
+    )
     return np.full(len(queries), 2.0**-24) * (terms + 8)
 
 

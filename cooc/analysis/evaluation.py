@@ -67,7 +67,9 @@ def _spearman(first: Array, second: Array) -> float | None:
 def _mean_ranks(values: Array) -> F64:
     """As `scipy.stats.rankdata`, whose import takes longer than a whole evaluation."""
     ordered = np.sort(values)
-    return (np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")) / 2
+    return (
+        np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")
+    ) / 2
 
 
 def _accuracy(space: Space, questions: I64, known: Mask, resources: Resources) -> float | None:

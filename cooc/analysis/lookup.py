@@ -22,7 +22,9 @@ def find_ids(space: Space, words: list[str]) -> list[int | None]:
     return space.vocabulary.find([normalize(word, space.origin.build) for word in words])
 
 
-def resolve(space: Space, words: Words, on_error: OnError = None, need_contexts: bool = True) -> I64:
+def resolve(
+    space: Space, words: Words, on_error: OnError = None, need_contexts: bool = True
+) -> I64:
     """The ids of the words that can be answered."""
     words = [words] if isinstance(words, str) else list(words)
     ids, failures = [], 0
@@ -67,7 +69,9 @@ def close_spellings(vocabulary: Vocabulary, word: str) -> list[str]:
     likeness -= np.abs(np.diff(vocabulary.starts) - len(typed) + 1) / len(typed)
     shortlist = best(likeness, 300)
     spellings = vocabulary.spell(shortlist)
-    ratios = np.array([SequenceMatcher(None, word[:100], other[:100]).ratio() for other in spellings])
+    ratios = np.array(
+        [SequenceMatcher(None, word[:100], other[:100]).ratio() for other in spellings]
+    )
     # Of two words about as close, the commoner is the likelier.
     order = best(ratios + 0.02 * np.log(vocabulary.counts[shortlist]), len(ratios))
     return [spellings[i] for i in order if ratios[i] >= 0.6][:3]

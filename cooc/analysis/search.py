@@ -5,10 +5,9 @@ in float64, so no batch size or thread count can change an answer.
 """
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -66,7 +65,13 @@ def _batches(space: Space, terms: I64, top: int, resources: Resources) -> list[s
 
 class _Search:
     def __init__(self, space: Space, terms: I64, signs: F64, top: int, allowed: Mask) -> None:
-        self.space, self.terms, self.signs, self.top, self.allowed = space, terms, signs, top, allowed
+        self.space, self.terms, self.signs, self.top, self.allowed = (
+            space,
+            terms,
+            signs,
+            top,
+            allowed,
+        )
         self.lengths = np.sqrt(np.maximum(sum(map(self._dot_with_term, range(len(signs)))), 0))
         # Two estimates may each be off, and scores a millionth apart may tie.
         errors = estimate_error(space, terms.ravel()).reshape(terms.shape)

@@ -161,7 +161,9 @@ def export(reporter: Reporter, file: str, to: str, output: str, **settings: Any)
 @option("--kind", type=click.Choice(choices.PLOTS), default="map", help="What to draw.")
 @count("--top", None, "Neighbours or collocates of each word.  [default: by kind]")
 @count("--min-count", 1, "Leave out neighbours and collocates seen fewer times.")
-def plot(reporter: Reporter, file: str, words: tuple[str, ...], output: str, **settings: Any) -> None:
+def plot(
+    reporter: Reporter, file: str, words: tuple[str, ...], output: str, **settings: Any
+) -> None:
     """Draw words among their neighbours or collocates.
 
     \b

@@ -61,7 +61,9 @@ class Reporter:
             from rich.console import Console
             from rich.progress import Progress
 
-            self._bars = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            self._bars = Progress(
+                console=Console(stderr=True), transient=True, redirect_stdout=False
+            )
             self._bars.start()
         if stage not in self._tasks:
             for task in self._tasks.values():

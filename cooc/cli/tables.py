@@ -38,7 +38,11 @@ def draw(columns: list[str], rows: list[list[str]], numeric: list[bool], colour:
             justify = "right" if numeric[column] else "left"
             style = "" if numeric[column] else "cyan"
             table.add_column(
-                Text(columns[column]), justify=justify, style=style, overflow="fold", width=widths[column]
+                Text(columns[column]),
+                justify=justify,
+                style=style,
+                overflow="fold",
+                width=widths[column],
             )
         for row in rows:
             table.add_row(*(Text(row[column]) for column in group))

@@ -43,7 +43,9 @@ def count_on_cluster(
         load_kernels()
         threads = sum(client.nthreads().values()) or 1
         pieces = cut_pieces(sources, _piece_size(sources, threads, resources), settings)
-        scan = partial(tasks.scan_piece, settings=settings, memory=resources.memory, version=__version__)
+        scan = partial(
+            tasks.scan_piece, settings=settings, memory=resources.memory, version=__version__
+        )
         scanned = client.map(scan, pieces, key="scan", pure=False)
 
         lexicon = Lexicon(resources)
@@ -86,7 +88,9 @@ def _index_segments(client: Any, streams: list[Any], grid: Grid, resources: Reso
         after.append(np.append(head, after[-1])[: grid.reach])
     size = min(resources.spare // 2 // BYTES_PER_TOKEN, MAX_SEGMENT_TOKENS)
     return [
-        client.submit(tasks.index_segment, span, stream, before[i], after[-2 - i], grid, priority=-i)
+        client.submit(
+            tasks.index_segment, span, stream, before[i], after[-2 - i], grid, priority=-i
+        )
         for i, (stream, (length, _, _)) in enumerate(zip(streams, outlines, strict=True))
         for span in even_slices(length, size)
     ]

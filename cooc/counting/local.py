@@ -53,7 +53,9 @@ def count_here(
 def share_memory(pruned: Pruned, resources: Resources) -> tuple[Resources, int]:
     """The threads that this vocabulary leaves memory for, and the bytes left for the input."""
     words = pruned.grid.words
-    threads = min(resources.threads, max(1, resources.spare // 8 // _BYTES_PER_WORD_AND_THREAD // words))
+    threads = min(
+        resources.threads, max(1, resources.spare // 8 // _BYTES_PER_WORD_AND_THREAD // words)
+    )
     for_words = BYTES_PER_WORD * words + len(pruned.vocabulary.text)
     # The rest is for bands in flight and the spools of tokens and values.
     return replace(resources, threads=threads), resources.spare * 5 // 8 - for_words

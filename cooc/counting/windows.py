@@ -70,7 +70,9 @@ class Segment:
         shares = even_slices(size, size // threads + 1)
         spans = [(share.start + grid.reach, share.stop + grid.reach) for share in shares]
         counts = np.zeros((len(spans), grid.gap + 1), np.int32)
-        resources.each(lambda i: kernels.count_words(tokens, *spans[i], counts[i]), range(len(spans)))
+        resources.each(
+            lambda i: kernels.count_words(tokens, *spans[i], counts[i]), range(len(spans))
+        )
 
         starts = offsets(counts.sum(axis=0)).astype(np.int32)
         cursors = starts[:-1] + counts.cumsum(axis=0, dtype=np.int32) - counts

@@ -38,7 +38,9 @@ class kernel(Generic[P]):
 
     def __init__(self, function: Callable[P, int]) -> None:
         self.function = function
-        self.parameters = [hint for name, hint in function.__annotations__.items() if name != "return"]
+        self.parameters = [
+            hint for name, hint in function.__annotations__.items() if name != "return"
+        ]
         self._compiled = cache(self._bind)
         update_wrapper(self, function)
         KERNELS.append(self)

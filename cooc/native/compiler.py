@@ -25,7 +25,9 @@ OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract"}}
 INT8, INT32, INT64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 
 
-def implements(declaration: Callable[..., Any], result: Any) -> Callable[[Callable[..., Any]], None]:
+def implements(
+    declaration: Callable[..., Any], result: Any
+) -> Callable[[Callable[..., Any]], None]:
     """Decorate a function that emits the LLVM instructions of one intrinsic."""
 
     def register(emit: Callable[..., Any]) -> None:

@@ -101,7 +101,9 @@ def _read_header(archive: NpzReader) -> tuple[Origin, Vocabulary]:
 
 def _read_vectors(archive: NpzReader, size: int) -> Vectors:
     data = archive.read("vectors", lambda piece: np.isfinite(piece).all())
-    _expect(data.ndim == 2 and len(data) == size and data.size and data.dtype == "float32", "vectors")
+    _expect(
+        data.ndim == 2 and len(data) == size and data.size and data.dtype == "float32", "vectors"
+    )
     return Vectors(data, archive.pager)
 
 
@@ -111,7 +113,9 @@ def _read_cells(archive: NpzReader, size: int, origin: Origin) -> Cells:
     indices = archive.read("indices", lambda piece: piece.view(np.uint32).max() < size)
     data = archive.read("data", lambda piece: 0 < piece.min() <= piece.max() < np.inf)
     _expect(indptr.shape == (size + 1,) and indptr[0] == 0, "indptr")
-    _expect(indptr.min() >= 0 and 0 <= np.diff(indptr).min() <= np.diff(indptr).max() <= size, "indptr")
+    _expect(
+        indptr.min() >= 0 and 0 <= np.diff(indptr).min() <= np.diff(indptr).max() <= size, "indptr"
+    )
     _expect(indices.shape == (indptr[-1],) and indices.dtype == np.int32, "indices")
     _expect(data.shape == indices.shape and data.dtype in _VALUE_TYPES[origin.kind], "data")
     return Cells(indptr, indices, data, archive.pager)

@@ -35,7 +35,9 @@ class Output:
                 pass
 
     def _errors(self) -> AbstractContextManager[None]:
-        return os_errors_as(f"Cannot write {self.path}", "Fix that, or choose another place with -o.")
+        return os_errors_as(
+            f"Cannot write {self.path}", "Fix that, or choose another place with -o."
+        )
 
     def _is_same_file(self, other: StrPath | int | None) -> bool:
         if other is None or not os.path.exists(other):

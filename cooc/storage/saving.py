@@ -55,7 +55,12 @@ class Destination:
             self._output = Output(path, inputs, force, lambda old: kind_of(old) == kind)
 
     def put_cells(
-        self, origin: Origin, vocabulary: Vocabulary, jobs: BandJobs, resources: Resources, stage: str
+        self,
+        origin: Origin,
+        vocabulary: Vocabulary,
+        jobs: BandJobs,
+        resources: Resources,
+        stage: str,
     ) -> Space:
         bands = resources.run(stage, _with_norms, jobs)
         if self._output is None:

@@ -7,8 +7,8 @@ from itertools import chain
 
 from cooc.errors import DataError
 from cooc.settings import Settings
-from cooc.text.sources import Source, find_sources
 from cooc.storage.output import StrPath
+from cooc.text.sources import Source, find_sources
 
 
 def undecodable(source: Source, line: int, byte: int, bad: bytes, encoding: str) -> DataError:

@@ -101,7 +101,15 @@ def _is_stored_at(store: U8, stored: int, text: U8, start: int, length: int) -> 
 
 @kernel
 def intern(
-    text: U8, edges: I32, keys: U64, count: int, slots: U64, bits: int, store: U8, used: I64, ids: I32
+    text: U8,
+    edges: I32,
+    keys: U64,
+    count: int,
+    slots: U64,
+    bits: int,
+    store: U8,
+    used: I64,
+    ids: I32,
 ) -> int:
     """Find or add each chunk, and return how many were done before the table was half full.
 

@@ -131,7 +131,9 @@ class _Scanner:
 
         memo.learn(word_ids, words.before(words.line_ends()))
         tokens = np.empty(len(text) + len(breaks), np.int32)  # A word takes at least a byte.
-        size = kernels.expand(chunk_ids, len(chunks), breaks, memo.word_starts, memo.word_ids, tokens)
+        size = kernels.expand(
+            chunk_ids, len(chunks), breaks, memo.word_starts, memo.word_ids, tokens
+        )
         return tokens[:size].copy()
 
     def _tokenize(self, new_chunks: U8, block: Block, chunks: Chunks) -> Chunks:

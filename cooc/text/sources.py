@@ -46,7 +46,9 @@ class Source:
                     stream, left = raw, self.stop - raw.seek(self.start)
                 position = self.start
                 while data := stream.read(min(size, left)):
-                    used = len(data) if stream is raw or self.size is None else raw.tell() - position
+                    used = (
+                        len(data) if stream is raw or self.size is None else raw.tell() - position
+                    )
                     position, left = position + used, left - len(data)
                     yield data, used
         except MemoryError:

@@ -57,7 +57,9 @@ def _iterate(
         projected[nearby, here] = basis.remove(image, nearby)
         # If the matrix has low rank, nothing is left. A trace of noise opens new directions.
         noise = np.roll(noise, 1 + basis.size, axis=0)
-        panel = basis.orthonormal(image + noise * np.float32(1e-8 * projected.max() / len(noise) ** 0.5))
+        panel = basis.orthonormal(
+            image + noise * np.float32(1e-8 * projected.max() / len(noise) ** 0.5)
+        )
         resources.progress("Reducing", basis.size, basis.capacity)
 
         full = basis.size == basis.capacity
@@ -99,7 +101,9 @@ class _Product:
 
         def multiply(rows: slice) -> None:
             band = self.matrix.band(rows)
-            multiply_panel(band.indptr, band.indices, band.data, len(band), self._panel, result[rows])
+            multiply_panel(
+                band.indptr, band.indices, band.data, len(band), self._panel, result[rows]
+            )
 
         self._resources.each(multiply, self._bands)
         return result[:, :width]

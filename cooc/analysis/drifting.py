@@ -1,0 +1,137 @@
+"""`drift`: the words whose company differs most between two corpora.
+
+A word's profile in a corpus is how far each common context is from chance. Its two profiles never
+agree fully, and for a rare word they hardly agree at all. So each word is judged against itself:
+its pairs are pooled and dealt out to the two corpora again at random, which shows the agreement
+to expect if nothing had changed. The score is how much of that is missing.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Unpack
+
+import numpy as np
+
+from cooc.analysis.ranking import best, rounded
+from cooc.arrays import F64, I64, divide_or_zero
+from cooc.association import Margins, Pairs, logdice
+from cooc.errors import DataError, require_range
+from cooc.resources import ResourceOptions, Resources
+from cooc.rows import Cells, cut_bands
+from cooc.space import Space
+
+_CONTEXTS = 500  # Rarer contexts say more about topics than about how a word is used.
+_DAMPING = 0.3  # keeps a word with little agreement to lose from scoring high by chance
+_MIN_COUNT_RANGE = 10, 100
+_TYPICAL_CONTEXTS = 5
+_BAND_CELLS = 2**19  # fixed, because each band has its own random numbers
+
+
+class Shift(NamedTuple):
+    rank: int
+    word: str
+    score: float
+    old: list[str]
+    new: list[str]
+
+
+@dataclass(frozen=True)
+class _Corpus:
+    space: Space
+    cells: Cells
+    margins: Margins
+    ids: I64  # of the shared words
+
+    def table(self, words: I64, contexts: I64) -> tuple[F64, F64]:
+        """Observed and expected counts for some shared words and contexts."""
+        rows, columns = self.ids[words], self.ids[contexts]
+        observed = self.cells.take(rows).columns(columns).astype(np.float64)
+        margins = self.margins
+        pairs = Pairs(observed, margins.rows[rows, None], margins.columns[columns], margins.total)
+        return observed, pairs.expected
+
+    def typical_contexts(self, word: int) -> list[str]:
+        row = self.cells.row(self.ids[word])
+        pairs = self.margins.pairs(row, self.ids[[word]])
+        return self.space.vocabulary.spell(row.indices[best(logdice(pairs), _TYPICAL_CONTEXTS)])
+
+
+def drift(
+    old: Space,
+    new: Space,
+    *,
+    top: int = 20,
+    min_count: int | None = None,
+    **options: Unpack[ResourceOptions],
+) -> list[Shift]:
+    """Rank the words of both corpora by how much their use differs, with typical contexts in each.
+
+    Only words seen `min_count` times in each are judged: by default 10 to 100, by corpus size.
+    """
+    require_range("--top", top, 1)
+    resources = Resources.of(**options)
+    before, after = _align(old, new, resources)
+    counts = np.minimum(old.counts[before.ids], new.counts[after.ids])
+    contexts = best(counts, _CONTEXTS)
+    if min_count is None:
+        min_count = int(np.clip(counts[contexts].min(initial=2**62), *_MIN_COUNT_RANGE))
+    require_range("--min-count", min_count, 1)
+    has_contexts = (old.norms[before.ids] > 0) & (new.norms[after.ids] > 0)
+    words = np.flatnonzero((counts >= min_count) & has_contexts)
+    if not len(words):
+        raise DataError(
+            f"No word occurs {min_count} times in both {old.name} and {new.name}. Lower "
+            "--min-count, or use more text."
+        )
+
+    def score(band: slice) -> F64:
+        tables = before.table(words[band], contexts), after.table(words[band], contexts)
+        return _lost_agreement(*tables[0], *tables[1], np.random.default_rng(band.start))
+
+    sizes = np.maximum(before.cells.sizes[before.ids], after.cells.sizes[after.ids])[words]
+    bands = cut_bands(sizes + 4 * _CONTEXTS, _BAND_CELLS)
+    scores = rounded(np.concatenate(list(resources.run("Comparing", score, bands))))
+    return [
+        Shift(
+            rank,
+            old.vocabulary[before.ids[words[place]]],
+            float(scores[place]),
+            before.typical_contexts(words[place]),
+            after.typical_contexts(words[place]),
+        )
+        for rank, place in enumerate(best(scores, top), 1)
+    ]
+
+
+def _align(old: Space, new: Space, resources: Resources) -> tuple[_Corpus, _Corpus]:
+    cells = old.cells("drift", "counts"), new.cells("drift", "counts")
+    comparable = "window", "weights", "tokenizer", "keep_case"
+    old.origin.build.require_same(new.origin.build, comparable, f"{old.name} and {new.name}")
+    in_new = np.array([-1 if i is None else i for i in new.vocabulary.find(old.words)])
+    shared = np.flatnonzero(in_new >= 0)
+    return (
+        _Corpus(old, cells[0], Margins.of(old, resources), shared),
+        _Corpus(new, cells[1], Margins.of(new, resources), in_new[shared]),
+    )
+
+
+def _lost_agreement(
+    old: F64, old_expected: F64, new: F64, new_expected: F64, random: np.random.Generator
+) -> F64:
+    def agreement(first: F64, second: F64) -> F64:
+        a, b = _residuals(first, old_expected), _residuals(second, new_expected)
+        lengths = np.linalg.norm(a, axis=1) * np.linalg.norm(b, axis=1)
+        return divide_or_zero(np.einsum("ij,ij->i", a, b), lengths)
+
+    pooled = old + new
+    draws = np.ceil(pooled)  # Weighted counts are not whole, so their draws weigh less than 1.
+    dealt = random.binomial(
+        draws.astype(int), divide_or_zero(old_expected, old_expected + new_expected)
+    )
+    dealt_old = pooled * divide_or_zero(dealt, draws)
+    by_chance = np.maximum(agreement(dealt_old, pooled - dealt_old), 0)
+    return np.clip((by_chance - agreement(old, new)) / (by_chance + _DAMPING), 0, None)
+
+
+def _residuals(observed: F64, expected: F64) -> F64:
+    """Anscombe's square root gives rare and common contexts the same amount of noise."""
+    return np.sqrt(observed + 3 / 8) - np.sqrt(expected + 3 / 8)
