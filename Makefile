@@ -18,7 +18,7 @@ lint: .venv/dev.stamp
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# For example: make bench ARGS="corpus.txt --only counting,queries"
+# For example: make bench ARGS="corpus.txt --only counting queries"
 bench: .venv/bench.stamp
 	$(BIN)/python -m benchmarks $(ARGS)
 

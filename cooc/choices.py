@@ -11,8 +11,8 @@ PLOTS = ("map", "network", "heatmap")
 PRESETS: dict[str, dict[str, object]] = {
     "prose": {
         "tokenizer": "words",
-        "window": 5,
-        "weights": "linear",
+        "window": 10,
+        "weights": "harmonic",
         "boundary": "paragraph",
         "min_count": 5,
     }
@@ -20,8 +20,7 @@ PRESETS: dict[str, dict[str, object]] = {
 
 SVD_DIMS = 300
 SVD_EXPONENT = 0.5
-SVD_SMOOTHING = 0.75
-SVD_SHIFT = 1.0
+SVD_SMOOTHING = 0.9
 
 ANALOGY_WORDS = 300_000  # as in gensim
 GRAPH_EDGES = 1000

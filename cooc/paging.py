@@ -3,7 +3,12 @@
 import mmap
 from typing import IO
 
+import numpy as np
+
+from cooc.arrays import Array
+
 _RESIDENT_BYTES = 32 * 2**20
+_STRETCH_BYTES = 8 * 2**20
 # The system may map a whole huge page around any byte that is read.
 _BYTES_PER_READ = 4 * 2**20
 
@@ -23,6 +28,18 @@ class Pager:
         self._resident += size + _BYTES_PER_READ
         if self._resident > _RESIDENT_BYTES:
             self.release()
+
+    def take(self, array: Array, places: Array) -> Array:
+        """`array[places]`, read a stretch of the file at a time so that few pages are resident."""
+        if not self._maps or not len(places):
+            return array.take(places, axis=0)
+        taken = np.empty((len(places), *array.shape[1:]), array.dtype)
+        stretches = places // (_STRETCH_BYTES // array[0].nbytes)
+        order = np.argsort(stretches, kind="stable")
+        for here in np.split(order, np.flatnonzero(np.diff(stretches[order])) + 1):
+            self.will_read(_STRETCH_BYTES)
+            taken[here] = array.take(places[here], axis=0)
+        return taken
 
     def release(self) -> None:
         self._resident = 0

@@ -96,6 +96,11 @@ class Resources:
         return format_size(spare + self.overhead)
 
     @property
+    def block_bytes(self) -> int:
+        """Text in a block: blocks get a quarter of memory, and their arrays are up to 50-fold."""
+        return min(self.spare // 4 // 50 // self.threads, 2**20)
+
+    @property
     def band_cells(self) -> int:
         """Cells in a band of rows: bands in flight get an eighth of memory, and fit the cache."""
         return min(self.spare // 8 // self.threads // 96, 2**19)

@@ -73,14 +73,11 @@ class Cells:
         return self.band(slice(row, row + 1))
 
     def take(self, rows: Array) -> "Cells":
-        starts, stops = self.indptr[rows], self.indptr[rows + 1]
-        indptr = offsets(stops - starts)
-        indices, data = np.empty(indptr[-1], np.int32), np.empty(indptr[-1], self.data.dtype)
-        for at, start, stop in zip(indptr.tolist(), starts.tolist(), stops.tolist(), strict=False):
-            self.pager.will_read((stop - start) * (4 + data.itemsize))
-            indices[at : at + stop - start] = self.indices[start:stop]
-            data[at : at + stop - start] = self.data[start:stop]
-        return Cells(indptr, indices, data)
+        starts = self.indptr[rows]
+        sizes = self.indptr[rows + 1] - starts
+        indptr = offsets(sizes)
+        places = np.repeat(starts - indptr[:-1], sizes) + np.arange(indptr[-1])
+        return Cells(indptr, *(self.pager.take(part, places) for part in (self.indices, self.data)))
 
     def where(self, keep: Mask, values: Array | None = None) -> "Cells":
         """Only some cells, with their own values or new ones."""
@@ -108,7 +105,7 @@ class Cells:
         """A dense copy of some distinct columns, in the order given."""
         order = np.argsort(ids)
         wanted = self.where(np.isin(self.indices, ids))
-        places = order[np.searchsorted(ids, wanted.indices, sorter=order)]
+        places: Array = order[np.searchsorted(ids, wanted.indices, sorter=order)]
         return replace(wanted, indices=places).dense(len(ids))
 
     def dense(self, width: int) -> Array:
@@ -145,14 +142,7 @@ class Vectors:
         return Vectors(self.data[rows])
 
     def take(self, rows: Array) -> "Vectors":
-        taken = np.empty((len(rows), self.dims), np.float32)
-        # Rows are fetched a stretch of the file at a time, so that few pages are resident.
-        stretches = rows // max(1, 2**21 // self.dims)
-        for stretch in np.flatnonzero(np.bincount(stretches)):
-            self.pager.will_read(2**23)
-            here = np.flatnonzero(stretches == stretch)
-            taken[here] = self.data[rows[here]]
-        return Vectors(taken)
+        return Vectors(self.pager.take(self.data, rows))
 
     def norms(self) -> F64:
         return np.sqrt(np.einsum("ij,ij->i", self.data, self.data, dtype=np.float64))

@@ -50,7 +50,7 @@ class Settings:
             chosen = PRESETS[chosen["preset"]] | chosen
         window = chosen.get("window", 1)
         left, right = window if isinstance(window, tuple | list) else (window, window)
-        encoding = _codec_name(chosen.get("encoding", "utf-8"))
+        encoding = _codec_name(str(chosen.get("encoding", "utf-8")))
         return cls(**chosen | {"window": (int(left), int(right)), "encoding": encoding})
 
     @property

@@ -1,7 +1,6 @@
 import sys
 from itertools import combinations
 from pathlib import Path
-from pydoc_data.topics import topics
 from xml.etree import ElementTree
 
 import matplotlib
@@ -20,16 +19,6 @@ from cooc.plotting import canvas, layout, selection
 
 pytestmark = pytest.mark.filterwarnings("error")  # matplotlib only warns of a missing glyph.
 every_kind = pytest.mark.parametrize("kind", PLOTS)
-
-
-@pytest.fixture(scope="module")
-def hello():
-    return cooc.build(lines=["You say goodbye and I say hello."])
-
-
-@pytest.fixture(scope="module")
-def prose():
-    return cooc.build(lines=topics.values(), preset="prose")
 
 
 @pytest.fixture

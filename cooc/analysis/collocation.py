@@ -98,8 +98,8 @@ def compare(
         words = counts.vocabulary.spell(contexts[chosen])
         return as_rows(Contrast, [name] * len(words), words, *rounded(scores[:, chosen]).tolist())
 
-    shared = attracted.all(axis=0) & ~(leaning & telling).any(axis=0)
-    both = side("both", shared, (observed > _RARE_PAIR).all(axis=0), scores.min(axis=0))
+    shared = attracted[0] & attracted[1] & ~(leaning & telling).any(axis=0)
+    both = side("both", shared, observed.min(axis=0) > _RARE_PAIR, scores.min(axis=0))
     alone = attracted & leaning & ~shared
     return both + [
         row for i, name in enumerate("ab") for row in side(name, alone[i], telling[i], scores[i])

@@ -21,7 +21,9 @@ from cooc.space import Space
 
 _CONTEXTS = 500  # Rarer contexts say more about topics than about how a word is used.
 _DAMPING = 0.3  # keeps a word with little agreement to lose from scoring high by chance
-_MIN_COUNT_RANGE = 10, 100
+_MIN_COUNT_RANGE = 20, 100
+_LEAST_JUDGED = 50  # words, however small the corpora
+_DEALT_WORDS, _MOST_DEALS = 8000, 8
 _TYPICAL_CONTEXTS = 5
 _BAND_CELLS = 2**19  # fixed, because each band has its own random numbers
 
@@ -65,7 +67,7 @@ def drift(
 ) -> list[Shift]:
     """Rank the words of both corpora by how much their use differs, with typical contexts in each.
 
-    Only words seen `min_count` times in each are judged: by default 10 to 100, by corpus size.
+    Only words seen `min_count` times in each are judged: by default up to 100, by corpus size.
     """
     require_range("--top", top, 1)
     resources = Resources.of(**options)
@@ -73,19 +75,23 @@ def drift(
     counts = np.minimum(old.counts[before.ids], new.counts[after.ids])
     contexts = best(counts, _CONTEXTS)
     if min_count is None:
-        min_count = int(np.clip(counts[contexts].min(initial=2**62), *_MIN_COUNT_RANGE))
+        usual = np.clip(counts[contexts].min(initial=2**62), *_MIN_COUNT_RANGE)
+        min_count = int(counts[contexts[:_LEAST_JUDGED]].min(initial=usual))
     require_range("--min-count", min_count, 1)
     has_contexts = (old.norms[before.ids] > 0) & (new.norms[after.ids] > 0)
     words = np.flatnonzero((counts >= min_count) & has_contexts)
     if not len(words):
         raise DataError(
-            f"No word occurs {min_count} times in both {old.name} and {new.name}. Lower "
-            "--min-count, or use more text."
+            f"No word occurs {min_count} times, with contexts, in both {old.name} and {new.name}. "
+            "Lower --min-count, or use more text."
         )
+
+    # A small corpus needs the average of several deals, and can afford it.
+    deals = int(np.clip(_DEALT_WORDS // len(words), 1, _MOST_DEALS))
 
     def score(band: slice) -> F64:
         tables = before.table(words[band], contexts), after.table(words[band], contexts)
-        return _lost_agreement(*tables[0], *tables[1], np.random.default_rng(band.start))
+        return _lost_agreement(*tables[0], *tables[1], deals, seed=band.start)
 
     sizes = np.maximum(before.cells.sizes[before.ids], after.cells.sizes[after.ids])[words]
     bands = cut_bands(sizes + 4 * _CONTEXTS, _BAND_CELLS)
@@ -115,8 +121,10 @@ def _align(old: Space, new: Space, resources: Resources) -> tuple[_Corpus, _Corp
 
 
 def _lost_agreement(
-    old: F64, old_expected: F64, new: F64, new_expected: F64, random: np.random.Generator
+    old: F64, old_expected: F64, new: F64, new_expected: F64, deals: int, seed: int
 ) -> F64:
+    random = np.random.default_rng(seed)
+
     def agreement(first: F64, second: F64) -> F64:
         a, b = _residuals(first, old_expected), _residuals(second, new_expected)
         lengths = np.linalg.norm(a, axis=1) * np.linalg.norm(b, axis=1)
@@ -124,11 +132,13 @@ def _lost_agreement(
 
     pooled = old + new
     draws = np.ceil(pooled)  # Weighted counts are not whole, so their draws weigh less than 1.
-    dealt = random.binomial(
-        draws.astype(int), divide_or_zero(old_expected, old_expected + new_expected)
-    )
-    dealt_old = pooled * divide_or_zero(dealt, draws)
-    by_chance = np.maximum(agreement(dealt_old, pooled - dealt_old), 0)
+    old_share = divide_or_zero(old_expected, old_expected + new_expected)
+
+    def agreement_after_dealing() -> F64:
+        dealt = pooled * divide_or_zero(random.binomial(draws.astype(int), old_share), draws)
+        return agreement(dealt, pooled - dealt)
+
+    by_chance = np.maximum(np.mean([agreement_after_dealing() for _ in range(deals)], axis=0), 0)
     return np.clip((by_chance - agreement(old, new)) / (by_chance + _DAMPING), 0, None)
 
 

@@ -12,7 +12,7 @@ Row = TypeVar("Row", bound=tuple[Any, ...])
 
 
 def rounded(scores: Array) -> F64:
-    return np.round(scores, 6) + 0.0  # The addition turns -0.0 into 0.0.
+    return np.add(np.round(scores, 6), 0.0)  # The addition turns -0.0 into 0.0.
 
 
 def best(scores: Array, top: int) -> I64:

@@ -65,7 +65,7 @@ def cosine(space: Space, a: str, b: str) -> float:
 def analogy(
     space: Space, a: str, b: str, c: str, *, top: int = 5, **options: Unpack[ResourceOptions]
 ) -> list[Candidate]:
-    """`a` is to `b` as `c` is to what? Ranks other words by cosine to b − a + c, as unit vectors."""
+    """`a` is to `b` as `c` is to what? Ranks words by cosine to b − a + c, as unit vectors."""
     allowed = _allowed(space, top, 1)
     terms = resolve(space, [a, b, c])[None]
     [answers] = nearest(space, terms, top, allowed, Resources.of(**options), ANALOGY_SIGNS)

@@ -2,9 +2,7 @@
 
 import gc
 import os
-import signal
 import sys
-from types import FrameType
 from typing import NoReturn
 
 import click
@@ -12,6 +10,7 @@ import click
 from cooc import __version__
 from cooc.cli import contents, make, query
 from cooc.cli.messages import say, say_error
+from cooc.cli.signals import exit_on_signals
 from cooc.errors import CoocError, UsageError
 
 
@@ -29,15 +28,6 @@ def cli() -> None:
       cooc ppmi matrix.npz
       cooc similar matrix.ppmi.npz you --top 5
     """
-
-
-class _Signalled(BaseException):
-    """Unwinds the stack, so that drafts are removed. click would catch KeyboardInterrupt."""
-
-
-def _on_signal(number: int, _: FrameType | None) -> None:
-    signal.signal(number, signal.SIG_IGN)  # A second Ctrl-C must not cut the clean-up short.
-    raise _Signalled(number)
 
 
 def _run() -> int:
@@ -72,14 +62,8 @@ def _run() -> int:
 def main() -> NoReturn:
     # cooc runs matrix products on its own threads. OpenBLAS would start more at NumPy's import.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-        number = getattr(signal, name, None)
-        if number and signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-            signal.signal(number, _on_signal)
-    try:
+    with exit_on_signals():
         status = _run()
-    except _Signalled as signalled:
-        os._exit(128 + signalled.args[0])  # Python's own exit would wait for running kernels.
     try:
         sys.stdout.flush()
     except OSError:  # which was dealt with above, and must not come up again at exit

@@ -32,16 +32,22 @@ def _beside(file: str, kind: str) -> str:
     return f"{file.removesuffix('.npz')}.{kind}.npz"
 
 
+def _many(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def _summarize(reporter: Reporter, space: "Space", path: str) -> None:
-    corpus, size = space.origin.corpus, f"{len(space):,} words"
+    corpus, words = space.origin.corpus, _many(len(space), "word")
     if space.origin.svd:
-        reporter.note(f"{size}, {space.origin.svd.dims} dimensions.")
+        reporter.note(f"{words}, {_many(space.origin.svd.dims, 'dimension')}.")
     else:
-        reporter.note(f"{corpus.tokens:,} tokens, {size}, {len(space.rows.data):,} cells.")
+        cells = _many(len(space.rows.data), "cell")
+        reporter.note(f"{_many(corpus.tokens, 'token')}, {words}, {cells}.")
     if space.kind == "counts" and corpus.excluded_tokens:
-        reporter.note(f"Word lists dropped {corpus.excluded_tokens:,} tokens.")
+        reporter.note(f"Word lists dropped {_many(corpus.excluded_tokens, 'token')}.")
     if space.kind == "counts" and corpus.pruned_words:
-        reporter.note(f"Pruned {corpus.pruned_words:,} words ({corpus.pruned_tokens:,} tokens).")
+        tokens = _many(corpus.pruned_tokens, "token")
+        reporter.note(f"Pruned {_many(corpus.pruned_words, 'word')} ({tokens}).")
     reporter.wrote(path)
 
 

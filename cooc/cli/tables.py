@@ -35,12 +35,10 @@ def draw(columns: list[str], rows: list[list[str]], numeric: list[bool], colour:
             widths[widest] = max(least[widest], min(widths[widest] - 1, width))
         table = Table(box=box.ROUNDED, border_style="dim")
         for column in group:
-            justify = "right" if numeric[column] else "left"
-            style = "" if numeric[column] else "cyan"
             table.add_column(
                 Text(columns[column]),
-                justify=justify,
-                style=style,
+                justify="right" if numeric[column] else "left",
+                style="" if numeric[column] else "cyan",
                 overflow="fold",
                 width=widths[column],
             )

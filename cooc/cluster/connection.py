@@ -26,8 +26,8 @@ def connect(address: str, sources: list[Source]) -> Iterator[Any]:
         client = distributed.Client(address, timeout=_patience(), set_as_default=False)
     except (OSError, ValueError) as error:
         raise DataError(
-            f"Cannot reach a Dask scheduler at {address}: {error}. Start one with `dask scheduler`, "
-            "and give its address as tcp://HOST:PORT."
+            f"Cannot reach a Dask scheduler at {address}: {error}. Start one with "
+            "`dask scheduler`, and give its address as tcp://HOST:PORT."
         ) from error
     try:
         with _cluster_errors():
@@ -46,7 +46,7 @@ def connect(address: str, sources: list[Source]) -> Iterator[Any]:
 
 
 def fetch(future: Any) -> Any:
-    """A task's result. Dask redoes the work of a lost worker, but waits for ever if all are lost."""
+    """A task's result. Dask redoes a lost worker's work, but waits for ever if all are lost."""
     with _cluster_errors():
         while True:
             try:

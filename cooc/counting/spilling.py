@@ -53,7 +53,10 @@ def spill_and_sum(partials: Iterable[Partial], grid: Grid, resources: Resources)
         maps = [pager.map(file) for file in files]
 
     def mapped(layout: list[tuple[int, Any, int, int]]) -> Cells:
-        indptr, indices, data = (np.frombuffer(maps[file], *place) for file, *place in layout)
+        indptr, indices, data = (
+            np.frombuffer(maps[file], dtype, length, offset)
+            for file, dtype, length, offset in layout
+        )
         return Cells(indptr, indices, data, pager)
 
     parts = aligned(map(mapped, layouts), grid)

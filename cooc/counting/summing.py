@@ -1,4 +1,4 @@
-"""Adding partial matrices a band of rows at a time. Spilling, `merge` and the cluster all use it."""
+"""Adding partial matrices a band of rows at a time, for spilling, `merge` and the cluster."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

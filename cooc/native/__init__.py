@@ -50,7 +50,7 @@ class kernel(Generic[P]):
         return "_".join([self.function.__name__, *map(str, dtypes)])
 
     def _bind(self, dtypes: tuple[np.dtype[Any], ...]) -> Callable[..., int]:
-        scalars = {int: ctypes.c_int64, float: ctypes.c_double}
+        scalars: dict[type, Any] = {int: ctypes.c_int64, float: ctypes.c_double}
         types = [scalars.get(hint, ctypes.c_void_p) for hint in self.parameters]
         return ctypes.CFUNCTYPE(ctypes.c_int64, *types)(address_of(self.symbol(dtypes)))
 

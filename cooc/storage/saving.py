@@ -105,7 +105,7 @@ def _start(archive: NpzWriter, origin: Origin, vocabulary: Vocabulary) -> NpzWri
 def _write_cells(
     archive: NpzWriter, bands: Iterable[tuple[Cells, F64]], size: int, values: Spool
 ) -> None:
-    """Indices go straight to the file. Values wait, since their place and type are not known yet."""
+    """Indices go straight to the file. Values wait, since their place and type are not known."""
     sizes, norms = [], []
 
     def indices() -> Iterator[I32]:

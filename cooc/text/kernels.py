@@ -85,8 +85,13 @@ def make_keys(text: U8, edges: I32, count: int, keys: U64) -> int:
 
 
 @inline
+def _signed(number: np.uint64) -> int:
+    return np.int64(number)  # type: ignore[return-value]  # In a kernel, int is int64.
+
+
+@inline
 def _home(key: np.uint64, bits: int) -> int:
-    return np.int64((key ^ key >> np.uint64(29)) * MIXER >> np.uint64(64 - bits))  # type: ignore[return-value]
+    return _signed((key ^ key >> np.uint64(29)) * MIXER >> np.uint64(64 - bits))
 
 
 @inline
@@ -125,7 +130,7 @@ def intern(
         start, length = edges[2 * done], edges[2 * done + 1] - edges[2 * done]
         slot = _home(key, bits)
         while True:
-            entry = np.int64(slots[2 * slot + 1])
+            entry = _signed(slots[2 * slot + 1])
             if slots[2 * slot] == key:
                 if length <= 8 or _is_stored_at(store, entry >> ID_BITS, text, start, length):
                     break

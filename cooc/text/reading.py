@@ -44,11 +44,6 @@ def chunk_too_long(source: Source) -> DataError:
     )
 
 
-def block_size(resources: Resources) -> int:
-    """A block's working arrays may reach fifty times its size."""
-    return min(resources.spare // 4 // 50 // resources.threads, 2**20)
-
-
 def read_texts(sources: list[Source], settings: Settings, resources: Resources) -> Iterator[Text]:
     """Each source as pieces of UTF-8."""
     sizes = [source.size for source in sources]
@@ -57,7 +52,7 @@ def read_texts(sources: list[Source], settings: Settings, resources: Resources) 
 
     def pieces(source: Source) -> Iterator[bytes]:
         nonlocal done
-        for data, used in source.read(block_size(resources)):
+        for data, used in source.read(resources.block_bytes):
             done += used
             resources.progress("Reading", done, total)
             yield data
@@ -72,7 +67,7 @@ def read_texts(sources: list[Source], settings: Settings, resources: Resources) 
 
 def read_strings(lines: Iterable[str], settings: Settings, resources: Resources) -> Iterator[Text]:
     """Lines, with or without their line ends, as one source."""
-    size = block_size(resources) // 4
+    size = resources.block_bytes // 4
 
     def pieces() -> Iterator[str]:
         held = io.StringIO(newline=None)  # which makes every line end a line feed

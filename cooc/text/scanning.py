@@ -26,7 +26,6 @@ from cooc.text.reading import (
     Block,
     Excerpt,
     Text,
-    block_size,
     chunk_too_long,
     pack_blocks,
 )
@@ -49,7 +48,7 @@ def scan(
     resources = replace(resources, threads=min(resources.threads, _MAX_THREADS))
     memo_bytes = min(resources.spare // 8 // resources.threads, _MAX_MEMO_BYTES)
     scanner = _Scanner(settings, lexicon, memo_bytes)
-    blocks = pack_blocks(texts, block_size(resources))
+    blocks = pack_blocks(texts, resources.block_bytes)
     for tokens in resources.map(scanner.scan, _in_turns(blocks)):
         lexicon.count(tokens)
         yield tokens

@@ -5,7 +5,7 @@ from typing import Unpack
 
 import numpy as np
 
-from cooc.choices import MAX_DIMS, SVD_DIMS, SVD_EXPONENT, SVD_SHIFT, SVD_SMOOTHING
+from cooc.choices import MAX_DIMS, SVD_DIMS, SVD_EXPONENT, SVD_SMOOTHING
 from cooc.errors import DataError, require_range
 from cooc.native.library import load_kernels
 from cooc.origin import SvdSettings
@@ -45,7 +45,7 @@ def svd(
     load_kernels()
 
     if space.kind == "counts":
-        space = ppmi(space, smoothing=SVD_SMOOTHING, shift=SVD_SHIFT, **options)
+        space = ppmi(space, smoothing=SVD_SMOOTHING, **options)
     matrix = space.cells("svd").resident()
     if not len(matrix.data):
         raise DataError("No pair is commoner than chance, so there are no vectors. Use more text.")

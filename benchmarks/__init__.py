@@ -1,0 +1,1 @@
+"""cooc beside its peers. `python -m benchmarks --help` lists the options."""

@@ -1,0 +1,41 @@
+"""Time cooc beside its peers, check that their results agree, and print Markdown tables."""
+
+import argparse
+import contextlib
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+from benchmarks import corpora
+from cooc.native.library import load_kernels
+from cooc.resources import usable_cores
+
+SECTIONS = ("counting", "queries", "vectors", "scaling")
+
+
+def existing(path: str) -> Path:
+    if not Path(path).is_file():
+        raise argparse.ArgumentTypeError(f"{path} is not a file")
+    return Path(path).resolve()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("corpus", nargs="?", type=existing, help="plain UTF-8; default: generated")
+    parser.add_argument("--korean", type=existing, help="a Korean corpus; default: generated")
+    parser.add_argument(
+        "--ratings", nargs="+", type=existing, default=[], help="files for `evaluate`"
+    )
+    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
+    inputs = parser.parse_args()
+    load_kernels()
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        inputs.corpus = inputs.corpus or corpora.like_english()
+        size = inputs.corpus.stat().st_size / 1e6
+        print(f"{inputs.corpus.name}, {size:,.0f} MB, on {usable_cores()} cores")
+        for section in inputs.only:
+            import_module(f"benchmarks.{section}").run(inputs)
+
+
+if __name__ == "__main__":
+    main()

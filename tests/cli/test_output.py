@@ -1,0 +1,171 @@
+import csv
+import io
+import json
+import os
+import pty
+import re
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+from support import COOC, rows, run
+
+import cooc
+from cooc.cli import cli
+
+ODD = ["[unk]", "[/x]", ":smile:", "\x1b[31mred", "\u202eevil", '=1+"2"', "@a,b", "-x", "차", "%s"]
+
+
+@pytest.fixture
+def odd_file():
+    cooc.build(lines=[" ".join(ODD)], output="odd.npz")
+    return "odd.npz"
+
+
+def on_terminal(*arguments, columns=80):
+    screen, terminal = pty.openpty()
+    environment = os.environ | {"COLUMNS": str(columns), "TERM": "xterm"}
+    with subprocess.Popen([COOC, *arguments], stdout=terminal, stderr=terminal, env=environment):
+        os.close(terminal)
+        shown = b""
+        with suppress(OSError):  # which is how a terminal says that it has closed
+            while data := os.read(screen, 4096):
+                shown += data
+    os.close(screen)
+    return shown.decode()
+
+
+def test_tsv_and_json_give_words_unaltered(odd_file):
+    forced = os.environ | {"FORCE_COLOR": "1"}
+    assert [word for _, word, _ in rows("vocab", odd_file, env=forced)] == ODD
+    lines = run("vocab", odd_file, "--format", "json").stdout.splitlines()
+    assert list(map(json.loads, lines)) == [
+        {"id": i, "word": w, "count": 1} for i, w in enumerate(ODD)
+    ]
+
+
+def test_csv_is_safe_for_spreadsheets(odd_file):
+    text = run("show", odd_file, "--format", "csv").stdout
+    assert text.startswith("\ufeffword,")
+    header, *table = csv.reader(io.StringIO(text))
+    guarded = [f"'{word}" if word[0] in "=@-" else word for word in ODD]
+    assert header[1:] == [row[0] for row in table] == guarded
+
+
+@pytest.mark.parametrize(
+    "style", [[], ["--format", "tsv"], ["--format", "json"], ["--format", "csv"]]
+)
+def test_on_a_terminal_words_are_only_text(odd_file, style):
+    shown = on_terminal("vocab", odd_file, *style)
+    assert ("│" in shown) == (not style)
+    assert all(word in shown for word in ["[unk]", "[/x]", ":smile:", "[31mred", "evil"])
+    assert "\x1b[31m" not in shown
+    assert "\u202e" not in shown
+
+
+def test_errors_quote_words_as_text(odd_file):
+    assert "\x1b" not in run("similar", odd_file, "\x1b[31mrex", status=1).stderr
+
+
+def test_a_narrow_table_cuts_nothing_short():
+    cooc.build(lines=["x" * 150 + " a"], output="long.npz")
+    shown = re.sub(r"\x1b\[[\d;]*m", "", on_terminal("vocab", "long.npz", columns=40))
+    assert shown.count("x") == 150
+    assert max(map(len, shown.splitlines())) <= 40
+
+
+def test_long_and_short_results_have_the_same_form(prose):
+    cooc.save(prose, "prose.npz")
+    assert rows("similar", "prose.npz", "--all")[:5] == rows("similar", "prose.npz", prose.words[0])
+
+
+def test_show_stays_readable_on_a_big_matrix(prose):
+    cooc.save(prose, "prose.npz")
+    shown = run("show", "prose.npz")
+    assert len(shown.stdout.splitlines()) == 11
+    assert "10 commonest" in shown.stderr
+
+
+def test_info_shows_every_setting():
+    options = ["--window=0,2", "--weights=linear", "--keep-case", "--max-vocab=2", "--close-gaps"]
+    summary = run("build", "-", *options, stdin=b"a b a c").stderr
+    assert summary.startswith(
+        "4 tokens, 2 words, 3 cells.\nPruned 1 word (1 token).\nWrote matrix.npz in"
+    )
+    facts = dict(rows("info", "matrix.npz"))
+    assert [facts[key] for key in ("window", "weights", "keep_case", "max_vocab")] == [
+        "0,2",
+        "linear",
+        "true",
+        "2",
+    ]
+    settings = {option.name for option in cli.commands["build"].params}
+    assert settings - set(facts) == {
+        "corpus",
+        "output",
+        "force",
+        "scheduler",
+        "threads",
+        "memory",
+        "quiet",
+    }
+
+
+def test_other_queries_are_answered_after_an_unknown_word(hello_file):
+    done = run(
+        "similar",
+        hello_file,
+        "-",
+        "--top",
+        1,
+        "-q",
+        stdin=b"\xef\xbb\xbfYou \r\n\r\nhelo\r\ni",
+        status=1,
+    )
+    assert done.stdout == "you\t1\tgoodbye\t0.707107\ni\t1\tgoodbye\t1.000000\n"
+    assert done.stderr.endswith("Did you mean hello?\n")
+
+
+def test_each_query_is_answered_before_the_next_arrives(hello_file):
+    command = [COOC, "similar", hello_file, "-", "--top", "1"]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
+    ) as process:
+        for word in (b"you", b"i"):
+            process.stdin.write(word + b"\n")
+            assert process.stdout.readline().startswith(word + b"\t1\tgoodbye")
+
+
+@pytest.mark.parametrize(
+    "command", [["similar", "--all", "--top", "50"], ["export", "--to", "pairs", "-o", "-"]]
+)
+def test_a_closed_pipe_is_no_error(prose, command):
+    cooc.save(prose, "prose.npz")
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([COOC, *command, "prose.npz"], **pipes) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_quiet_leaves_only_errors():
+    assert run("build", "-", "--quiet", stdin=b"a b").stderr == ""
+
+
+def imports_of(*arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "cooc", *arguments]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    return set(re.findall(r"\| +(\w+)", log))
+
+
+def test_help_and_queries_import_little(hello_file):
+    assert imports_of("--help") & {"click", "numpy", "rich", "scipy", "numba"} == {"click"}
+    assert imports_of("similar", hello_file, "you") & {"numpy", "numba", "llvmlite"} == {"numpy"}
+
+
+def test_version_and_examples():
+    assert run("--version").stdout == f"cooc {cooc.__version__}\n"
+    assert [
+        name for name, command in cli.commands.items() if f"cooc {name} " not in command.help
+    ] == []

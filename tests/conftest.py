@@ -1,0 +1,54 @@
+from pydoc_data.topics import topics
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import HELLO
+
+import cooc
+from cooc.native.library import load_kernels
+
+# Examples share a test's folder, and each writes its own files afresh.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def pytest_configure():
+    load_kernels()  # now, so that no test sees the notice of a first run
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def hello():
+    return cooc.build(lines=[HELLO])
+
+
+@pytest.fixture
+def hello_file(hello):
+    cooc.save(hello, "matrix.npz")
+    return "matrix.npz"
+
+
+@pytest.fixture(scope="session")
+def prose_text():
+    """Real prose that every Python carries."""
+    return "\n\n".join(topics.values())
+
+
+@pytest.fixture(scope="session")
+def prose(prose_text):
+    return cooc.build(lines=[prose_text], preset="prose")
+
+
+@pytest.fixture(scope="session")
+def prose_vectors(prose):
+    return cooc.svd(prose, dims=50)

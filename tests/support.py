@@ -1,0 +1,128 @@
+"""What several test modules need."""
+
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import strategies as st
+
+import cooc
+from cooc.resources import Resources
+
+ROOT = Path(__file__).parents[1]
+SAMPLES = ROOT / "sample_corpora"
+COOC = str(Path(sys.executable).with_name("cooc"))
+HELLO = "You say goodbye and I say hello."
+
+_PIECES = [
+    *"aabbcc..AB",
+    *["ab", "3", "14", ",", "'", "’", "—", "é", "e\u0301", "가", "\u1100\u1161", "中", "कि", "Σ"],
+    *["muchlongerthaneightbytes", "muchlongerthaneightbyteZ"],
+    *" " * 12,
+    *["\n", "\n", "\n\n", "\r\n", "\r", "\t", "\xa0", "\u3000", "\ufeff", "\0", "\u2028", "\x85"],
+]
+texts = st.lists(st.sampled_from(_PIECES), max_size=120).map("".join)
+windows = st.tuples(st.integers(0, 4), st.integers(0, 4)).filter(any)
+_word_lists = st.none() | st.lists(st.sampled_from(["a", "b", "c", ".", "é", "가"]), min_size=1)
+SHARD_OPTIONS = {
+    "window": windows,
+    "weights": st.sampled_from(["flat", "linear", "harmonic"]),
+    "boundary": st.sampled_from(["file", "paragraph", "line"]),
+    "tokenizer": st.sampled_from(["period", "words", "whitespace"]),
+    "keep_case": st.booleans(),
+    "stopwords": _word_lists,
+    "vocab": _word_lists,
+}
+PRUNING_OPTIONS = {"min_count": st.integers(1, 3), "max_vocab": st.integers(1, 8)}
+options = st.fixed_dictionaries(
+    {}, optional=SHARD_OPTIONS | PRUNING_OPTIONS | {"close_gaps": st.booleans()}
+)
+
+
+@st.composite
+def small_spaces(draw):
+    """Counts of a few short words, so that ties and empty rows are common."""
+    lines = draw(st.lists(st.text("abcdefghij", min_size=1, max_size=9), min_size=1, max_size=12))
+    return cooc.build(
+        lines=[" ".join(line) for line in lines],
+        boundary="line",
+        window=draw(windows),
+        weights=draw(SHARD_OPTIONS["weights"]),
+    )
+
+
+def cells_of(space):
+    matrix, words = space.matrix.tocoo(), space.words
+    cells = zip(matrix.row, matrix.col, matrix.data.tolist(), strict=True)
+    return {(words[row], words[column]): value for row, column, value in cells}
+
+
+def assert_same(one, other):
+    assert one.words == other.words
+    assert one.counts.tolist() == other.counts.tolist()
+    for name in ("indptr", "indices", "data"):
+        np.testing.assert_array_equal(
+            getattr(one.rows, name), getattr(other.rows, name), strict=True
+        )
+
+
+def write_files(folder, contents):
+    paths = [Path(folder, f"{number:03}.txt") for number in range(len(contents))]
+    for path, text in zip(paths, contents, strict=True):
+        path.write_bytes(text.encode())
+    return paths
+
+
+def zipf_text(tokens, words, seed=0):
+    ids = np.random.default_rng(seed).zipf(1.1, tokens) % words
+    spellings = np.array([f"w{number}" for number in range(words)], object)
+    return " ".join(spellings[ids])
+
+
+@contextmanager
+def cramped(block=2**20, segment=2**30, band=2**19):
+    """Cut a small job as finely as a huge one would be."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Resources, "block_bytes", block)
+        patch.setattr(Resources, "band_cells", band)
+        patch.setattr("cooc.counting.local.MAX_SEGMENT_TOKENS", segment)
+        yield
+
+
+def run(*arguments, status=0, stdin=b"", **settings):
+    """Run the real executable. Its output comes back as text, with its line ends untouched."""
+    command = [COOC, *map(str, arguments)]
+    done = subprocess.run(command, input=stdin, capture_output=True, timeout=120, **settings)
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    assert "Traceback" not in done.stderr
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def rows(*arguments, **settings):
+    return [line.split("\t") for line in run(*arguments, **settings).stdout.splitlines()]
+
+
+def refusal(*arguments, status=1, **settings):
+    """The error of a command that must fail and leave the working folder as it was."""
+
+    def snapshot():
+        return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+    before = snapshot()
+    done = run(*arguments, status=status, **settings)
+    assert snapshot() == before
+    assert done.stdout == ""
+    assert 1 <= len(done.stderr.splitlines()) <= 2
+    return done.stderr
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
