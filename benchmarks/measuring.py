@@ -11,6 +11,9 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).parents[1]
+# Settings such as PYTHONUNBUFFERED would slow one side or the other.
+_ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+_ENVIRONMENT |= {"PYTHONPATH": str(ROOT), "PYTHONUTF8": "1"}
 _MOST_RUNS, _ENOUGH_SECONDS = 9, 12
 
 # A child inherits the peak memory of whatever starts it, so a small process does that.
@@ -54,10 +57,9 @@ class Command:
             Path(self.arguments[self.arguments.index("-o") + 1]).unlink(missing_ok=True)
         os.sync()  # nor is writing out what an earlier command left in the cache
         launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, self.arguments)]
-        environment = os.environ | {"PYTHONPATH": str(ROOT), "PYTHONUTF8": "1"}
         with open(self.stdin, "rb") as stdin, open(self.stdout, "wb") as stdout:
             done = subprocess.run(
-                launch, stdin=stdin, stdout=stdout, stderr=subprocess.PIPE, env=environment
+                launch, stdin=stdin, stdout=stdout, stderr=subprocess.PIPE, env=_ENVIRONMENT
             )
         if done.returncode:
             sys.exit(f"{self.arguments} failed:\n{done.stderr.decode()}")

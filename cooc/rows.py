@@ -77,7 +77,8 @@ class Cells:
         sizes = self.indptr[rows + 1] - starts
         indptr = offsets(sizes)
         places = np.repeat(starts - indptr[:-1], sizes) + np.arange(indptr[-1])
-        return Cells(indptr, *(self.pager.take(part, places) for part in (self.indices, self.data)))
+        take = self.pager.take
+        return Cells(indptr, take(self.indices, places), take(self.data, places))
 
     def where(self, keep: Mask, values: Array | None = None) -> "Cells":
         """Only some cells, with their own values or new ones."""

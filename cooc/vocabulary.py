@@ -35,7 +35,7 @@ class Vocabulary:
 
     def spell(self, ids: Array) -> list[str]:
         if self._is_worth_decoding(len(ids), cost=1):
-            return list(map(self.words.__getitem__, ids.tolist()))
+            return self._strings.take(ids).tolist()
         return [self[word_id] for word_id in ids.tolist()]
 
     def find(self, words: list[str]) -> list[int | None]:
@@ -48,6 +48,10 @@ class Vocabulary:
         """Whether working on the text has by now cost as much as making every string would."""
         self._spent[0] += requests * cost
         return 8 * self._spent[0] > len(self)
+
+    @cached_property
+    def _strings(self) -> Array:
+        return np.array(self.words, object)
 
     @cached_property
     def _ids(self) -> dict[str, int]:

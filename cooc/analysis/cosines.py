@@ -81,7 +81,7 @@ def _one_by_one(queries: Cells, width: int) -> Callable[[Cells, F32], F32]:
     def dots(band: Cells, scales: F32) -> F32:
         scores = np.empty((len(band), len(queries)), np.float32)
         for column, query in enumerate(laid_out):
-            products = query.take(band.indices, mode="clip")
+            products = query.take(band.indices, mode="wrap")
             np.multiply(products, band.data, out=products, dtype=np.float32)
             scores[:, column] = band.sum_by_row(products, np.float32) * scales
         return scores

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from cooc.arrays import F64, I64, Array
+from cooc.arrays import F64, I64, Array, offsets
 
 Row = TypeVar("Row", bound=tuple[Any, ...])
 
@@ -23,10 +23,12 @@ def best(scores: Array, top: int) -> I64:
     return places[np.argsort(losses[places], kind="stable")[:top]]
 
 
-def best_of_each(groups: Array, ids: Array, scores: Array, top: int) -> tuple[I64, I64]:
-    """The places of each group's highest scores, group by group, and their ranks from 1."""
-    order = np.lexsort((ids, -rounded(scores), groups))
-    ranks = np.arange(1, len(order) + 1) - np.searchsorted(groups[order], groups[order])
+def best_of_each(groups: Array, ids: Array, cosines: Array, top: int) -> tuple[I64, I64]:
+    """The places of the highest cosines in each of up to 4,096 groups, and their ranks from 1."""
+    losses = (10**6 - np.rint(cosines.clip(-1, 1) * 10**6)).astype(np.int64)
+    order = np.argsort(groups << 51 | losses << 30 | ids)  # five times as fast as `lexsort`
+    sizes = np.bincount(groups)
+    ranks = np.arange(1, len(order) + 1) - np.repeat(offsets(sizes)[:-1], sizes)
     return order[ranks <= top], ranks[ranks <= top]
 
 

@@ -19,6 +19,7 @@ from cooc.rows import Cells, cut_bands
 from cooc.space import Space
 
 _MOST_QUERIES = 2048  # in a batch: their scores for one word then fit the fastest cache
+_MOST_ANSWERS = 2**15  # in a batch, so that one is printed while the next is searched
 _TILE_SCORES = 2**20
 _BAND_CELLS = 2**18
 _RULED_OUT = -100.0  # below any score
@@ -40,7 +41,7 @@ def nearest(
     A query is the sum of its terms' unit vectors, each times its sign. No term is an answer.
     """
     top = min(top, len(space))
-    if space.rows.nbytes < resources.spare // 2:
+    if len(terms) > 1 and space.rows.nbytes < resources.spare // 2:
         space = replace(space, rows=space.rows.resident())
     batches = _batches(space, terms, top, resources)
     # Threads share out the batches if there are several, and otherwise the words.
@@ -59,8 +60,9 @@ def _batches(space: Space, terms: I64, top: int, resources: Resources) -> list[s
     rows = space.rows
     cells = rows.sizes[terms].sum(axis=1) if isinstance(rows, Cells) else rows.dims * terms.shape[1]
     # A query takes memory for its index and for its shortlist.
-    costs = np.maximum(np.full(len(terms), 60 * cells + 400 * top), room // _MOST_QUERIES)
-    return cut_bands(costs, room)
+    costs = np.full(len(terms), 60 * cells + 400 * top)
+    most_queries = max(1, min(_MOST_QUERIES, _MOST_ANSWERS // top))
+    return cut_bands(np.maximum(costs, room // most_queries), room)
 
 
 class _Search:

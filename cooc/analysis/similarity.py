@@ -1,6 +1,7 @@
 """`similar`, `cosine` and `analogy`, on every kind of space."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple, Unpack
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from cooc.analysis.cosines import exact_cosines
 from cooc.analysis.lookup import OnError, Words, resolve
 from cooc.analysis.ranking import as_rows, rounded
-from cooc.analysis.search import nearest
+from cooc.analysis.search import Answers, nearest
 from cooc.arrays import I64, Mask
 from cooc.errors import DataError, require_range
 from cooc.resources import ResourceOptions, Resources
@@ -84,7 +85,8 @@ def _allowed(space: Space, top: int, min_count: int) -> Mask:
 def _neighbours(
     space: Space, ids: I64, top: int, allowed: Mask, resources: Resources
 ) -> Iterator[Neighbour]:
-    spell = space.vocabulary.spell
-    for queries, ranks, words, scores in nearest(space, ids[:, None], top, allowed, resources):
-        columns = spell(ids[queries]), ranks.tolist(), spell(words), scores.tolist()
-        yield from as_rows(Neighbour, *columns)
+    def rows_of(answers: Answers) -> list[Neighbour]:
+        queries, words = map(space.vocabulary.spell, (ids[answers.queries], answers.words))
+        return as_rows(Neighbour, queries, answers.ranks.tolist(), words, answers.scores.tolist())
+
+    return chain.from_iterable(map(rows_of, nearest(space, ids[:, None], top, allowed, resources)))

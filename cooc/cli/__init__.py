@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from contextlib import suppress
 from typing import NoReturn
 
 import click
@@ -62,11 +63,9 @@ def _run() -> int:
 def main() -> NoReturn:
     # cooc runs matrix products on its own threads. OpenBLAS would start more at NumPy's import.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    gc.set_threshold(1_000_000)  # Imports and rows of results make many objects, and no cycles.
     with exit_on_signals():
         status = _run()
-    try:
+    with suppress(OSError):  # which `_run` has dealt with
         sys.stdout.flush()
-    except OSError:  # which was dealt with above, and must not come up again at exit
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    gc.freeze()  # A last collection would take a tenth of a query's time.
-    sys.exit(status)
+    os._exit(status)  # Taking the interpreter apart would be a tenth of a query's time.

@@ -31,6 +31,7 @@ class Reporter:
         self.quiet = quiet
         self.status = 0
         self._started = time.monotonic()
+        self._wants_bars = not quiet and sys.stderr.isatty()
         self._bars: Progress | None = None
         self._tasks: dict[str, Any] = {}
         # The library's notices are shown. Those of its dependencies are not for cooc's users.
@@ -55,7 +56,7 @@ class Reporter:
         self.note(f"Wrote {path} in {time.monotonic() - self._started:.1f} s.")
 
     def progress(self, stage: str, done: int, total: int | None) -> None:
-        if self.quiet or not sys.stderr.isatty() or time.monotonic() < self._started + _BAR_DELAY:
+        if not self._wants_bars or time.monotonic() < self._started + _BAR_DELAY:
             return
         if self._bars is None:
             from rich.console import Console

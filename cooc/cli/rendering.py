@@ -10,6 +10,7 @@ from cooc.escaping import visible
 
 Row = tuple[Any, ...]
 _ROWS_AT_ONCE = {"table": 500, "tsv": 4096, "csv": 4096, "json": 4096}
+_PLAIN_FORMS = {str: "%s", int: "%d", float: "%.6f"}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
 
 
@@ -49,13 +50,13 @@ class Printer:
         if self._on_terminal or not self._is_plain(rows):
             return "".join("\t".join(map(self._text, row)) + "\n" for row in rows)
         # One formatting call for the whole batch is several times as fast as one for each cell.
-        line = "\t".join("%.6f" if isinstance(value, float) else "%s" for value in rows[0]) + "\n"
+        line = "\t".join(_PLAIN_FORMS[type(value)] for value in rows[0]) + "\n"
         return line * len(rows) % tuple(chain.from_iterable(rows))
 
     @staticmethod
     def _is_plain(rows: list[Row]) -> bool:
         """Whether there are only words and numbers. Long results have one type in each column."""
-        return len(rows) > 100 and all(type(value) in (str, int, float) for value in rows[0])
+        return len(rows) > 100 and all(type(value) in _PLAIN_FORMS for value in rows[0])
 
     def _csv(self, rows: list[Row]) -> str:
         import csv

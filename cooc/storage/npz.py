@@ -88,8 +88,26 @@ class NpzReader:
     def __contains__(self, name: str) -> bool:
         return f"{name}.npy" in self._archive.namelist()
 
+    def view(self, name: str) -> Array:
+        """A read-only array, unchecked. Only for a file that this process has just written."""
+        return self._locate(name)[1]
+
     def read(self, name: str, valid: Callable[[Array], Any] = lambda _: True) -> Array:
         """A read-only array, after checking its checksum and that each piece of it is `valid`."""
+        header, array = self._locate(name)
+        values, checksum, all_valid = array.reshape(-1), crc32(header), True
+        pieces = even_slices(len(values), max(1, _CHECKED_BYTES // values.itemsize))
+        run = self._resources.map if len(pieces) > 2 else map
+        for piece_checksum, size, ok in run(partial(self._check, values, valid), pieces):
+            checksum, all_valid = crc32_combine(checksum, piece_checksum, size), all_valid and ok
+        if checksum != self._archive.getinfo(f"{name}.npy").CRC:
+            raise ValueError(f"its array '{name}' fails its checksum")
+        if not all_valid:
+            raise ValueError(f"its array '{name}' holds impossible values")
+        return array
+
+    def _locate(self, name: str) -> tuple[bytes, Array]:
+        """A member's header and array."""
         member = self._archive.getinfo(f"{name}.npy")
         content: bytes | mmap.mmap
         if member.compress_type == zipfile.ZIP_STORED:
@@ -103,17 +121,9 @@ class NpzReader:
         npy.read_magic(header)
         shape, fortran_order, dtype = npy.read_array_header_1_0(header)
         values = np.frombuffer(content, dtype, math.prod(shape), start + header.tell())
-
-        checksum = crc32(header.getvalue()[: header.tell()])
-        pieces = even_slices(len(values), max(1, _CHECKED_BYTES // dtype.itemsize))
-        run = self._resources.map if len(pieces) > 2 else map
-        all_valid = True
-        for piece_checksum, size, ok in run(partial(self._check, values, valid), pieces):
-            checksum, all_valid = crc32_combine(checksum, piece_checksum, size), all_valid and ok
-        if checksum != member.CRC or not all_valid or fortran_order:
-            fault = "fails its checksum" if checksum != member.CRC else "holds impossible values"
-            raise ValueError(f"its array '{name}' {fault}")
-        return values.reshape(shape)
+        if fortran_order:
+            raise ValueError(f"its array '{name}' is not in row order")
+        return header.getvalue()[: header.tell()], values.reshape(shape)
 
     def _check(
         self, values: Array, valid: Callable[[Array], Any], where: slice

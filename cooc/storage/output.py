@@ -55,7 +55,7 @@ class Output:
     @contextmanager
     def _drafting(self) -> Iterator[IO[bytes]]:
         try:
-            with self._draft.open("xb") as file:
+            with self._draft.open("xb+") as file:
                 yield file
         finally:
             with suppress(OSError):

@@ -7,13 +7,13 @@ from typing import Unpack
 
 import numpy as np
 
-from cooc.arrays import F64, I32, narrowed, offsets
+from cooc.arrays import F64, I32, I64, narrowed, offsets
 from cooc.origin import Kind, Origin
 from cooc.resources import ResourceOptions, Resources
 from cooc.rows import Cells, Vectors
 from cooc.space import Space
-from cooc.storage.loading import FORMAT_VERSION, kind_of, load
-from cooc.storage.npz import NpzWriter
+from cooc.storage.loading import FORMAT_VERSION, kind_of
+from cooc.storage.npz import NpzReader, NpzWriter
 from cooc.storage.output import Output, StrPath
 from cooc.storage.spool import Spool
 from cooc.vocabulary import Vocabulary
@@ -68,9 +68,11 @@ class Destination:
             return Space(origin, vocabulary, Cells.stack(cells), np.concatenate(norms))
         with self._output.open() as file, Spool(resources.spare // 8) as values:
             archive = _start(NpzWriter(file), origin, vocabulary)
-            _write_cells(archive, bands, len(vocabulary), values)
+            indptr, all_norms = _write_cells(archive, bands, len(vocabulary), values)
             archive.finish()
-        return load(self._output.path, threads=resources.threads)
+            written = NpzReader(file, resources)
+            rows = Cells(indptr, written.view("indices"), written.view("data"), written.pager)
+        return Space(origin, vocabulary, rows, all_norms, self._output.path)
 
     def put_vectors(
         self, origin: Origin, vocabulary: Vocabulary, vectors: Vectors, resources: Resources
@@ -104,8 +106,9 @@ def _start(archive: NpzWriter, origin: Origin, vocabulary: Vocabulary) -> NpzWri
 
 def _write_cells(
     archive: NpzWriter, bands: Iterable[tuple[Cells, F64]], size: int, values: Spool
-) -> None:
-    """Indices go straight to the file. Values wait, since their place and type are not known."""
+) -> tuple[I64, F64]:
+    """Returns `indptr` and the norms."""
+    # Indices go straight to the file. Values wait, since their place and type are not known yet.
     sizes, norms = [], []
 
     def indices() -> Iterator[I32]:
@@ -117,9 +120,11 @@ def _write_cells(
 
     archive.stream("indices", np.int32, indices())
     archive.stream("data", values.dtype, values.drain())
-    archive.add("indptr", narrowed(offsets(np.concatenate(sizes))))
-    archive.add("norms", np.concatenate(norms))
+    indptr, all_norms = offsets(np.concatenate(sizes)), np.concatenate(norms)
+    archive.add("indptr", narrowed(indptr))
+    archive.add("norms", all_norms)
     # The rest is what `scipy.sparse.load_npz` looks for.
     archive.add("format", b"csr")
     archive.add("shape", (size, size))
     archive.add("_is_array", True)
+    return indptr, all_norms

@@ -16,15 +16,16 @@ class Chunks:
     text: U8
     edges: I32  # the start and end of each chunk
     keys: U64
+    line_ends: I32  # how many chunks come before each line feed
 
     @classmethod
     def cut(cls, text: U8) -> "Chunks":
         size = len(text) - len(PADDING)
-        edges = np.empty(size + 2, np.int32)
-        count = kernels.find_chunks(text, size, edges)
+        edges, lines = np.empty(size + 2, np.int32), np.empty(size + 1, np.int32)
+        count = kernels.find_chunks(text, size, edges, lines)
         keys = np.empty(count, np.uint64)
         kernels.make_keys(text, edges, count, keys)
-        return cls(text, edges[: 2 * count], keys)
+        return cls(text, edges[: 2 * count], keys, lines[1 : 1 + lines[0]])
 
     @classmethod
     def of(cls, text: bytes) -> "Chunks":
@@ -36,9 +37,6 @@ class Chunks:
     def before(self, places: Array) -> I64:
         """How many chunks start before each of some places in the text."""
         return (np.searchsorted(self.edges, places.astype(np.int32)) + 1) // 2
-
-    def line_ends(self) -> I64:
-        return np.flatnonzero(self.text == kernels.LF)
 
 
 class Interner:

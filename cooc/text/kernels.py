@@ -7,7 +7,7 @@ import numpy as np
 
 from cooc.arrays import I32, I64, U8, U64
 from cooc.native import inline, kernel
-from cooc.native.intrinsics import bytes_between, eight_bytes, lowest_bit, prefetch
+from cooc.native.intrinsics import bit_count, bytes_between, eight_bytes, lowest_bit, prefetch
 
 BOUNDARY = -1
 """In a stream of word ids, a place that no window crosses."""
@@ -50,19 +50,28 @@ def _first_bytes(text: U8, at: int, length: int) -> np.uint64:
 
 
 @kernel
-def find_chunks(text: U8, size: int, edges: I32) -> int:
-    """Write the start and end of each run between ASCII separators, and return how many runs."""
-    found = 0
+def find_chunks(text: U8, size: int, edges: I32, line_ends: I32) -> int:
+    """Write the start and end of each run between ASCII separators, and return how many runs.
+
+    `line_ends` gets the number of line feeds, and then how many runs come before each.
+    """
+    found = lines = 0
     carry = ONE
     for base in range(0, size + 1, 64):
         blank = bytes_between(text, base, 0, 0) | bytes_between(text, base, 9, 13)
         blank |= bytes_between(text, base, 28, SPACE)
         changes = blank ^ (blank << ONE | carry)
         carry = blank >> np.uint64(63)
+        feeds = bytes_between(text, base, LF, LF)
+        while feeds:
+            lines += 1
+            line_ends[lines] = (found + bit_count(changes & (feeds ^ (feeds - ONE)))) >> 1
+            feeds &= feeds - ONE
         while changes:
             edges[found] = base + lowest_bit(changes)
             found += 1
             changes &= changes - ONE
+    line_ends[0] = lines
     return found // 2
 
 

@@ -2,24 +2,24 @@
 
 A corpus has far fewer distinct chunks (runs between white space) than tokens. So kernels cut a
 block and look its chunks up, Python tokenizes only those that are new, and a kernel expands the
-chunks to words. Each thread remembers chunks for itself. Words are shared, and blocks take turns
-to add theirs, which keeps ids in order of first appearance at any number of threads.
+chunks to words. Blocks go through the two shared tables in turn, which keeps ids in order of first
+appearance at any number of threads, and do the rest in parallel.
 """
 
-import threading
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from cooc.arrays import I32, I64, U8, with_room
+from cooc.arrays import I32, I64
 from cooc.errors import DataError
 from cooc.resources import Resources
 from cooc.settings import Settings
 from cooc.text import kernels
 from cooc.text.decoding import undecodable
-from cooc.text.interning import Chunks, Interner
+from cooc.text.interning import Chunks
 from cooc.text.lexicon import Lexicon
+from cooc.text.memo import Memo
 from cooc.text.reading import (
     MAX_CHUNK_BYTES,
     PADDING,
@@ -30,13 +30,14 @@ from cooc.text.reading import (
     pack_blocks,
 )
 from cooc.text.tokenizers import SEPARATORS, space_out
+from cooc.text.turns import Turn, queue
 
 _WIDE_SEPARATORS = np.array(
     [int.from_bytes(space.encode(), "little") for space in SEPARATORS if not space.isascii()],
     np.uint64,
 )
-_MAX_THREADS = 8  # More would only queue for the Python part, each with a memory of its own.
-_MAX_MEMO_BYTES = 2**27
+_MAX_THREADS = 8  # More would only queue for their turns.
+_MAX_MEMO_BYTES = 2**28
 # One odd character sends a whole string down NFC's slow road, so strings are kept short.
 _TOKENIZED_BYTES = 2**11
 
@@ -46,51 +47,12 @@ def scan(
 ) -> Iterator[I32]:
     """Yield the corpus as word ids and boundaries, and count its words in `lexicon`."""
     resources = replace(resources, threads=min(resources.threads, _MAX_THREADS))
-    memo_bytes = min(resources.spare // 8 // resources.threads, _MAX_MEMO_BYTES)
+    memo_bytes = min(resources.spare // 8, _MAX_MEMO_BYTES)
     scanner = _Scanner(settings, lexicon, memo_bytes)
     blocks = pack_blocks(texts, resources.block_bytes)
-    for tokens in resources.map(scanner.scan, _in_turns(blocks)):
+    for tokens in resources.map(scanner.scan, zip(blocks, queue(), queue(), strict=False)):
         lexicon.count(tokens)
         yield tokens
-
-
-@dataclass(frozen=True)
-class _Turn:
-    block: Block
-    ready: threading.Event
-    over: threading.Event
-
-
-def _in_turns(blocks: Iterable[Block]) -> Iterator[_Turn]:
-    ready = threading.Event()
-    ready.set()
-    for block in blocks:
-        yield _Turn(block, ready, ready := threading.Event())
-
-
-class _Memo(threading.local):
-    """The chunks that one thread has met, and the words of each."""
-
-    def __init__(self) -> None:
-        self.clear()
-
-    def clear(self) -> None:
-        self.chunks = Interner()
-        self.word_starts = np.zeros(1, np.int32)
-        self.word_ids = np.zeros(2, np.int32)
-
-    @property
-    def nbytes(self) -> int:
-        return self.chunks.nbytes + self.word_starts.nbytes + self.word_ids.nbytes
-
-    def learn(self, word_ids: I32, chunk_ends: I64) -> None:
-        """Record the words of the newest chunks."""
-        known, total = len(self.chunks) - len(chunk_ends), len(self.chunks)
-        used = int(self.word_starts[known])
-        self.word_starts = with_room(self.word_starts, total + 1)
-        self.word_starts[known + 1 : total + 1] = used + chunk_ends
-        self.word_ids = with_room(self.word_ids, used + len(word_ids) + 2)
-        self.word_ids[used : used + len(word_ids)] = word_ids
 
 
 class _Scanner:
@@ -98,46 +60,47 @@ class _Scanner:
         self._settings = settings
         self._lexicon = lexicon
         self._memo_bytes = memo_bytes
-        self._memo = _Memo()
-        # Where the last block ended. Only the block whose turn it is may use these.
+        self._memo = Memo()
+        # Where the last block ended. Only a block in its turn at the words may use these.
         self._line = 1
         self._line_is_blank = False
 
-    def scan(self, turn: _Turn) -> I32:
-        memo, block = self._memo, turn.block
+    def scan(self, job: tuple[Block, Turn, Turn]) -> I32:
+        block, *turns = job
         try:
-            if memo.nbytes > self._memo_bytes:
-                memo.clear()
-            text = np.frombuffer(block.text, np.uint8)
-            size = len(text) - len(PADDING)
-            kernels.simplify_separators(text, size, _WIDE_SEPARATORS, len(_WIDE_SEPARATORS))
-            chunks = Chunks.cut(text)
-            line_ends = chunks.line_ends()
+            return self._scan(block, *turns)
+        except BaseException as error:
+            for turn in turns:
+                turn.forfeit(error)
+            raise
+
+    def _scan(self, block: Block, at_chunks: Turn, at_words: Turn) -> I32:
+        text = np.frombuffer(block.text, np.uint8)
+        size = len(text) - len(PADDING)
+        kernels.simplify_separators(text, size, _WIDE_SEPARATORS, len(_WIDE_SEPARATORS))
+        chunks = Chunks.cut(text)
+        with at_chunks:
+            memo = self._memo = self._memo if self._memo.nbytes < self._memo_bytes else Memo()
             known_bytes = len(memo.chunks.text)
             chunk_ids = memo.chunks.add(chunks)
-            try:
-                words = self._tokenize(memo.chunks.text[known_bytes:], block, chunks)
-            except UnicodeDecodeError:
-                turn.ready.wait()
+            new_chunks = memo.chunks.text[known_bytes:].tobytes()
+        try:
+            words = self._tokenize(new_chunks, block, chunks)
+        except UnicodeDecodeError:
+            with at_words:
                 raise self._undecodable(block) from None
+        with at_words:
+            memo.learn(self._lexicon.add(words), words.line_ends)
+            breaks = self._breaks(block, chunks)
+            if len(block.excerpts) == 1 and block.excerpts[0].offset:
+                self._line += len(chunks.line_ends)
+            else:
+                self._line = self._line_at(block, size)
+        return memo.expand(chunk_ids, breaks, most_words=size)  # A word takes at least a byte.
 
-            turn.ready.wait()
-            word_ids = self._lexicon.add(words)
-            breaks = self._breaks(block, chunks, line_ends)
-            self._line = self._line_at(block, size)
-        finally:
-            turn.over.set()
-
-        memo.learn(word_ids, words.before(words.line_ends()))
-        tokens = np.empty(len(text) + len(breaks), np.int32)  # A word takes at least a byte.
-        size = kernels.expand(
-            chunk_ids, len(chunks), breaks, memo.word_starts, memo.word_ids, tokens
-        )
-        return tokens[:size].copy()
-
-    def _tokenize(self, new_chunks: U8, block: Block, chunks: Chunks) -> Chunks:
+    def _tokenize(self, lines: bytes, block: Block, chunks: Chunks) -> Chunks:
         """The words of some chunks. Chunks come, and their words go, on a line each."""
-        lines, spaced, start = new_chunks.tobytes(), [], 0
+        spaced, start = [], 0
         while start < len(lines):
             stop = lines.find(b"\n", start + _TOKENIZED_BYTES) + 1 or len(lines)
             if stop - start > MAX_CHUNK_BYTES:
@@ -147,16 +110,16 @@ class _Scanner:
             start = stop
         return Chunks.of(b"".join(spaced))
 
-    def _breaks(self, block: Block, chunks: Chunks, line_ends: I64) -> I64:
+    def _breaks(self, block: Block, chunks: Chunks) -> I64:
         """The chunks before which windows stop, then a number past them all."""
         is_break = np.zeros(len(chunks) + 2, bool)
         is_break[-1] = True
         file_starts = [excerpt.start for excerpt in block.excerpts if excerpt.offset == 0]
         is_break[chunks.before(np.array(file_starts))] = True
         if self._settings.boundary == "line":
-            is_break[chunks.before(line_ends)] = True
+            is_break[chunks.line_ends] = True
         elif self._settings.boundary == "paragraph":
-            ends = np.append(0 if self._line_is_blank else -1, chunks.before(line_ends))
+            ends = np.append(0 if self._line_is_blank else -1, chunks.line_ends)
             is_break[ends[1:][np.diff(ends) == 0]] = True  # two line ends, no chunk between
             self._line_is_blank = ends[-1] == len(chunks)
         return np.flatnonzero(is_break)

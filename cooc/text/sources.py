@@ -39,7 +39,7 @@ class Source:
             with ExitStack() as stack:
                 raw = sys.stdin.buffer
                 if self.path != STDIN:
-                    raw = stack.enter_context(open(self.path, "rb"))
+                    raw = stack.enter_context(open(self.path, "rb", buffering=2**16))
                 if self.stop is None:
                     stream, left = xopen(raw, "rb", threads=0), sys.maxsize
                 else:

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 from cooc.settings import Settings
 
@@ -19,6 +19,7 @@ _WORD = rf"""
   | (?! \p{{Variation_Selector}} )  # invisible, and left over from an emoji
     {_LETTER}++ (?: (?: ' | (?<=\d) [.,] (?=\d) ) {_LETTER}++ )*+
 """
+_IDLE_MARKS = [(",\n", "\n"), (".\n", "\n"), *((mark, " ") for mark in '()"-:;/')]
 
 
 def normalize(text: str, settings: Settings) -> str:
@@ -35,6 +36,9 @@ def space_out(text: str, settings: Settings) -> str:
     if settings.tokenizer == "period":
         return text.replace(".", " .")
     if settings.tokenizer == "words":
+        # For speed alone: with the commonest marks gone, most words need no match of their own.
+        for mark, blank in _IDLE_MARKS:
+            text = text.replace(mark, blank)
         return " ".join(_find_words()(text))
     return text  # Korean is spaced out before it is cut into chunks: it needs the sentence.
 
@@ -47,5 +51,6 @@ def split(text: str) -> list[str]:
 def _find_words() -> Callable[[str], list[str]]:
     import regex  # `re` has no Unicode properties, and its \w misses combining marks.
 
-    # The first branch only saves time: it takes a stretch of plain ASCII words in one match.
-    return regex.compile(rf"(?:[a-z0-9]*+\n)++ | {_WORD}", regex.VERBOSE | regex.V1).findall
+    # The first branch takes a stretch of plain words, with their spacing, in one match.
+    pattern = regex.compile(rf"[a-z0-9가-힣 \n]*[ \n] | {_WORD}", regex.VERBOSE | regex.V1)
+    return partial(pattern.findall, concurrent=False)  # or it gives up the GIL at every match

@@ -24,15 +24,11 @@ def counted(text):
 def test_five_swapped_words_are_in_the_top_ten(prose_text, share):
     old, new = halves(prose_text, share)
     swaps = dict(zip(SWAPPED, SWAPPED[1:] + SWAPPED[:1], strict=True))
-    found = cooc.drift(
-        counted(old), counted(re.sub(r"\w+", lambda m: swaps.get(m[0], m[0]), new)), top=10
-    )
+    old, new = counted(old), counted(re.sub(r"\w+", lambda word: swaps.get(word[0], word[0]), new))
+    found = cooc.drift(old, new, top=10)
     assert set(SWAPPED) <= {row.word for row in found}
-    shift = next(row for row in found if row.word == "string")
-    assert shift.old == [row.word for row in cooc.collocates(counted(old), "string", top=5)]
-    assert shift.new == [
-        swaps.get(row.word, row.word) for row in cooc.collocates(counted(new), "statement", top=5)
-    ]
+    for space, contexts in [(old, found[0].old), (new, found[0].new)]:
+        assert contexts == [row.word for row in cooc.collocates(space, found[0].word, top=5)]
 
 
 def test_nothing_drifts_from_itself(prose):
