@@ -18,7 +18,7 @@ _HOMES = {
     "analysis.evaluation": ["evaluate"],
     "analysis.explanation": ["explain"],
     "analysis.similarity": ["analogy", "cosine", "similar", "similar_all"],
-    "counting.building": ["build"],
+    "building": ["build"],
     "counting.merging": ["merge"],
     "errors": ["CoocError", "DataError", "UsageError", "WordError"],
     "exporting": ["export"],
@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from cooc.analysis.similarity import cosine as cosine
     from cooc.analysis.similarity import similar as similar
     from cooc.analysis.similarity import similar_all as similar_all
-    from cooc.counting.building import build as build
+    from cooc.building import build as build
     from cooc.counting.merging import merge as merge
     from cooc.errors import CoocError as CoocError
     from cooc.errors import DataError as DataError

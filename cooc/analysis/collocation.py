@@ -5,7 +5,7 @@ from typing import NamedTuple, Unpack
 import numpy as np
 
 from cooc.analysis.lookup import OnError, Words, resolve
-from cooc.analysis.ranking import as_rows, best, rounded
+from cooc.analysis.ranking import as_rows, best, best_if_sure, rounded
 from cooc.arrays import Array, Mask
 from cooc.association import MEASURES, Margins, Pairs, log_likelihood, logdice
 from cooc.errors import require_choice, require_range
@@ -13,7 +13,7 @@ from cooc.resources import ResourceOptions, Resources
 from cooc.space import Space
 
 _SIGNIFICANT = 3.84  # G² at p = 0.05
-_RARE_PAIR = 2
+RARE_PAIR = 2  # A count up to this is thin evidence.
 _LEANING = 2  # A context belongs to one word if its share there is this many times as large.
 
 
@@ -89,17 +89,16 @@ def compare(
     leaning = shares > _LEANING * shares[::-1]
     # Here the table is the two words against this context and all others.
     contrast = log_likelihood(Pairs(observed, sizes, observed.sum(axis=0), float(sizes.sum())))
-    telling = (observed > _RARE_PAIR) & (contrast > _SIGNIFICANT)
+    telling = (observed > RARE_PAIR) & (contrast > _SIGNIFICANT)
 
     def side(name: str, eligible: Mask, sure: Mask, merit: Array) -> list[Contrast]:
         places = np.flatnonzero(eligible)
-        # Thin evidence goes last, where it is seen only if there is nothing better.
-        chosen = places[best((merit + 100 * sure)[places], top)]
+        chosen = places[best_if_sure(merit[places], sure[places], top)]
         words = counts.vocabulary.spell(contexts[chosen])
         return as_rows(Contrast, [name] * len(words), words, *rounded(scores[:, chosen]).tolist())
 
     shared = attracted[0] & attracted[1] & ~(leaning & telling).any(axis=0)
-    both = side("both", shared, observed.min(axis=0) > _RARE_PAIR, scores.min(axis=0))
+    both = side("both", shared, observed.min(axis=0) > RARE_PAIR, scores.min(axis=0))
     alone = attracted & leaning & ~shared
     return both + [
         row for i, name in enumerate("ab") for row in side(name, alone[i], telling[i], scores[i])

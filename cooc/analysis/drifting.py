@@ -11,7 +11,8 @@ from typing import NamedTuple, Unpack
 
 import numpy as np
 
-from cooc.analysis.ranking import best, rounded
+from cooc.analysis.collocation import RARE_PAIR
+from cooc.analysis.ranking import best, best_if_sure, rounded
 from cooc.arrays import F64, I64, divide_or_zero
 from cooc.association import Margins, Pairs, logdice
 from cooc.errors import DataError, require_range
@@ -54,7 +55,9 @@ class _Corpus:
     def typical_contexts(self, word: int) -> list[str]:
         row = self.cells.row(self.ids[word])
         pairs = self.margins.pairs(row, self.ids[[word]])
-        return self.space.vocabulary.spell(row.indices[best(logdice(pairs), _TYPICAL_CONTEXTS)])
+        sure = (pairs.observed > RARE_PAIR) & (pairs.observed > pairs.expected)
+        chosen = best_if_sure(logdice(pairs), sure, _TYPICAL_CONTEXTS)
+        return self.space.vocabulary.spell(row.indices[chosen])
 
 
 def drift(

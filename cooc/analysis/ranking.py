@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from cooc.arrays import F64, I64, Array, offsets
+from cooc.arrays import F64, I64, Array, Mask, offsets
 
 Row = TypeVar("Row", bound=tuple[Any, ...])
 
@@ -21,6 +21,11 @@ def best(scores: Array, top: int) -> I64:
     bar = np.partition(losses, top)[top] if top < len(losses) else np.inf
     places = np.flatnonzero(losses <= bar)
     return places[np.argsort(losses[places], kind="stable")[:top]]
+
+
+def best_if_sure(scores: Array, sure: Mask, top: int) -> I64:
+    """`best`, with thin evidence last, where it is seen only if there is nothing better."""
+    return best(scores + 100 * sure, top)
 
 
 def best_of_each(groups: Array, ids: Array, cosines: Array, top: int) -> tuple[I64, I64]:

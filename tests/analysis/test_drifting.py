@@ -28,7 +28,9 @@ def test_five_swapped_words_are_in_the_top_ten(prose_text, share):
     found = cooc.drift(old, new, top=10)
     assert set(SWAPPED) <= {row.word for row in found}
     for space, contexts in [(old, found[0].old), (new, found[0].new)]:
-        assert contexts == [row.word for row in cooc.collocates(space, found[0].word, top=5)]
+        collocates = cooc.collocates(space, found[0].word, top=1000)
+        collocates.sort(key=lambda row: row.count <= max(2, row.expected))
+        assert contexts == [row.word for row in collocates[:5]]
 
 
 def test_nothing_drifts_from_itself(prose):
