@@ -1,9 +1,12 @@
 """What several test modules need."""
 
+import os
+import pty
+import re
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -119,6 +122,26 @@ def refusal(*arguments, status=1, **settings):
     assert done.stdout == ""
     assert 1 <= len(done.stderr.splitlines()) <= 2
     return done.stderr
+
+
+def on_terminal(command, columns=100):
+    """All that a successful command sends to its terminal."""
+    screen, terminal = pty.openpty()
+    path = f"{Path(COOC).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"COLUMNS": str(columns), "TERM": "xterm", "PATH": path}
+    with subprocess.Popen(command, stdout=terminal, stderr=terminal, env=environment) as process:
+        os.close(terminal)
+        shown = b""
+        with suppress(OSError):  # which is how a terminal says that it has closed
+            while data := os.read(screen, 4096):
+                shown += data
+    os.close(screen)
+    assert process.returncode == 0, shown
+    return shown.decode().replace("\r\n", "\n")
+
+
+def without_colour(shown):
+    return re.sub(r"\x1b\[[\d;]*m", "", shown)
 
 
 def wait_until(condition):

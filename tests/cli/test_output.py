@@ -2,14 +2,12 @@ import csv
 import io
 import json
 import os
-import pty
 import re
 import subprocess
 import sys
-from contextlib import suppress
 
 import pytest
-from support import COOC, rows, run
+from support import COOC, on_terminal, rows, run, without_colour
 
 import cooc
 from cooc.cli import cli
@@ -21,19 +19,6 @@ ODD = ["[unk]", "[/x]", ":smile:", "\x1b[31mred", "\u202eevil", '=1+"2"', "@a,b"
 def odd_file():
     cooc.build(lines=[" ".join(ODD)], output="odd.npz")
     return "odd.npz"
-
-
-def on_terminal(*arguments, columns=80):
-    screen, terminal = pty.openpty()
-    environment = os.environ | {"COLUMNS": str(columns), "TERM": "xterm"}
-    with subprocess.Popen([COOC, *arguments], stdout=terminal, stderr=terminal, env=environment):
-        os.close(terminal)
-        shown = b""
-        with suppress(OSError):  # which is how a terminal says that it has closed
-            while data := os.read(screen, 4096):
-                shown += data
-    os.close(screen)
-    return shown.decode()
 
 
 def test_tsv_and_json_give_words_unaltered(odd_file):
@@ -57,7 +42,7 @@ def test_csv_is_safe_for_spreadsheets(odd_file):
     "style", [[], ["--format", "tsv"], ["--format", "json"], ["--format", "csv"]]
 )
 def test_on_a_terminal_words_are_only_text(odd_file, style):
-    shown = on_terminal("vocab", odd_file, *style)
+    shown = on_terminal([COOC, "vocab", odd_file, *style])
     assert ("│" in shown) == (not style)
     assert all(word in shown for word in ["[unk]", "[/x]", ":smile:", "[31mred", "evil"])
     assert "\x1b[31m" not in shown
@@ -70,7 +55,7 @@ def test_errors_quote_words_as_text(odd_file):
 
 def test_a_narrow_table_cuts_nothing_short():
     cooc.build(lines=["x" * 150 + " a"], output="long.npz")
-    shown = re.sub(r"\x1b\[[\d;]*m", "", on_terminal("vocab", "long.npz", columns=40))
+    shown = without_colour(on_terminal([COOC, "vocab", "long.npz"], columns=40))
     assert shown.count("x") == 150
     assert max(map(len, shown.splitlines())) <= 40
 
@@ -147,6 +132,12 @@ def test_a_closed_pipe_is_no_error(prose, command):
         process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_progress_bars_show_on_a_terminal_only():
+    slow = ["sh", "-c", f"(echo a; sleep 1.5; echo b) | {COOC} build -"]
+    assert "Counting" in on_terminal(slow)
+    assert b"Counting" not in subprocess.run(slow, capture_output=True, check=True).stderr
 
 
 def test_quiet_leaves_only_errors():
