@@ -25,6 +25,12 @@ def with_room(array: Array, size: int) -> Array:
     return grown
 
 
+def read_only(array: Array) -> Array:
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
 def offsets(sizes: Array) -> I64:
     """Where each of some runs starts when they are laid end to end, then where the last ends."""
     result = np.zeros(len(sizes) + 1, np.int64)

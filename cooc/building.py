@@ -15,7 +15,7 @@ from cooc.storage.output import StrPath
 from cooc.storage.saving import Destination
 from cooc.text.korean import make_room_for_tokenizer
 from cooc.text.reading import read_strings, read_texts
-from cooc.text.sources import find_sources
+from cooc.text.sources import find_sources, refuse_repeated_streams
 from cooc.text.wordlists import WordList, read_word_list
 
 
@@ -55,13 +55,15 @@ def build(
     the matrix is returned in memory.
     """
     if (corpus is None) == (lines is None) or (scheduler and corpus is None):
-        raise UsageError("Give either paths or lines=, and with a scheduler, paths.")
+        raise UsageError("Give either a corpus or lines=, and with a scheduler, a corpus.")
     resources = Resources.of(threads, memory, progress)
     settings = Settings.of(**options)
     paths = [corpus] if isinstance(corpus, str | os.PathLike) else corpus or []
     sources = find_sources(paths)
     list_files = [path for path in (stopwords, vocab) if isinstance(path, str | os.PathLike)]
-    inputs = [source.identity for source in sources + find_sources(list_files)]
+    everything = sources + find_sources(list_files)
+    refuse_repeated_streams(everything)
+    inputs = [source.identity for source in everything]
     destination = Destination(output, "counts", inputs, force)
     settings = replace(
         settings,

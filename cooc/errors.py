@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 
 class CoocError(Exception):
@@ -29,6 +30,13 @@ def require_range(option: str, value: float, least: float, most: float = 2**62) 
     if not least <= value <= most:
         allowed = f"at least {least}" if most == 2**62 > value else f"from {least} to {most:,}"
         raise UsageError(f"{option} must be {allowed}, not {value}.")
+
+
+def whole(option: str, value: Any) -> int:
+    """A plain int from any whole number, such as NumPy's or 1e5."""
+    if isinstance(value, str) or value % 1:
+        raise UsageError(f"{option} must be a whole number, not {value!r}.")
+    return int(value)
 
 
 @contextmanager

@@ -20,6 +20,9 @@ class Pager:
         self._maps: list[mmap.mmap] = []
         self._resident = 0
 
+    def __reduce__(self) -> tuple[type["Pager"], tuple[()]]:
+        return Pager, ()  # A pickle copies the arrays, and so needs no maps.
+
     def map(self, file: IO[bytes]) -> mmap.mmap:
         self._maps.append(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
         return self._maps[-1]

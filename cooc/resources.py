@@ -1,8 +1,10 @@
 """What a job may use (threads and memory), and how it runs work in parallel."""
 
+import ctypes
 import math
 import os
 import re
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -22,7 +24,7 @@ MIB = 2**20
 # Python, NumPy, the kernels, and the pages of mapped files that are in use.
 _OVERHEAD = 120 * MIB
 _LEAST_SPARE = 80 * MIB
-_LEAST_PER_THREAD = 16 * MIB
+_LEAST_PER_THREAD = 32 * MIB
 
 
 class ResourceOptions(TypedDict, total=False):
@@ -52,6 +54,14 @@ def usable_cores() -> int:
         quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
         cores = min(cores or 1, math.ceil(quota / period))
     return cores or 1
+
+
+def share_freed_memory() -> None:
+    """glibc keeps a pool of freed memory for each thread, which would swell a job's peak."""
+    if sys.platform == "linux":
+        most_pools = -8  # M_ARENA_MAX
+        with suppress(AttributeError):  # another C library
+            ctypes.CDLL(None).mallopt(most_pools, 1)
 
 
 def single_threaded_blas() -> AbstractContextManager[object]:

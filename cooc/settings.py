@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cooc.choices import BOUNDARIES, ENCODING_ERRORS, MAX_WINDOW, PRESETS, TOKENIZERS, WEIGHTS
-from cooc.errors import DataError, UsageError, require_choice, require_range
+from cooc.errors import DataError, UsageError, require_choice, require_range, whole
 
 WORD_LISTS = ("stopwords", "vocab")
 
@@ -50,8 +50,11 @@ class Settings:
             chosen = PRESETS[chosen["preset"]] | chosen
         window = chosen.get("window", 1)
         left, right = window if isinstance(window, tuple | list) else (window, window)
-        encoding = _codec_name(str(chosen.get("encoding", "utf-8")))
-        return cls(**chosen | {"window": (int(left), int(right)), "encoding": encoding})
+        chosen["window"] = whole("--window", left), whole("--window", right)
+        for name in chosen.keys() & {"min_count", "max_vocab"}:
+            chosen[name] = whole(f"--{name.replace('_', '-')}", chosen[name])
+        chosen["encoding"] = _codec_name(str(chosen.get("encoding", "utf-8")))
+        return cls(**chosen)
 
     @property
     def symmetric(self) -> bool:

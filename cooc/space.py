@@ -1,10 +1,11 @@
 """A space: words, a row of numbers for each, and how they were made."""
 
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cooc.arrays import F32, F64, I64, narrowed
+from cooc.arrays import F32, F64, I64, narrowed, read_only
 from cooc.origin import Kind, Origin
 from cooc.rows import Cells, Vectors
 from cooc.vocabulary import Vocabulary
@@ -37,15 +38,15 @@ class Space:
     def name(self) -> str:
         return str(self.path or "this space")
 
-    @property
-    def words(self) -> list[str]:
+    @cached_property
+    def words(self) -> tuple[str, ...]:
         """The words in row order."""
-        return self.vocabulary.words
+        return tuple(self.vocabulary.words)
 
     @property
     def counts(self) -> I64:
         """How often each word occurs in the corpus."""
-        return self.vocabulary.counts
+        return read_only(self.vocabulary.counts)
 
     @property
     def matrix(self) -> "csr_array":
@@ -58,9 +59,9 @@ class Space:
 
     @property
     def vectors(self) -> F32:
-        """The dense vectors, a row for each word. Read-only if they come from a file."""
+        """The dense vectors, a row for each word. Copy them to change them."""
         self.origin.require("`vectors`", self.name, "svd")
-        return self.rows.data
+        return read_only(self.rows.data)
 
     def cells(self, purpose: str, *kinds: Kind) -> Cells:
         """The sparse rows, provided that they are of one of these kinds (by default, either)."""

@@ -85,7 +85,7 @@ def test_real_prose_against_the_naive_counter(prose_text):
     options = {"window": (2, 2), "min_count": 3, "boundary": "paragraph", "tokenizer": "words"}
     words, cells = naive.count([prose_text], **options)
     space = cooc.build(lines=prose_text.splitlines(), **options)
-    assert space.words == list(words)
+    assert space.words == tuple(words)
     assert cells_of(space) == cells
 
 

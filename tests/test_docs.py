@@ -51,7 +51,7 @@ def test_python_examples(page):
 
 def test_the_file_format_example(hello, hello_file):
     exec(blocks("docs/file-format.md", "python")[0], names := {})
-    assert (names["words"], names["matrix"].sum()) == (hello.words, 14)
+    assert (names["words"], names["matrix"].sum()) == (list(hello.words), 14)
 
 
 def test_the_command_reference_is_current():

@@ -158,7 +158,9 @@ def test_a_heatmap_holds_the_cells(draw, hello):
     assert table.values.tolist() == [[0, 0, 1, 0], [0, 0, 0, 1]]
 
 
-@pytest.mark.parametrize("text", [b"notes", b"<?xml version='1.0'?><html><svg /></html>"])
+@pytest.mark.parametrize(
+    "text", [b"notes", b"%PDF-1.7 a thesis", b"<?xml version='1.0'?><html><svg /></html>"]
+)
 def test_only_force_replaces_what_is_not_a_picture(hello, tmp_path, text):
     path = tmp_path / "notes.svg"
     path.write_bytes(text)

@@ -53,6 +53,10 @@ def test_the_default_dimensions_shrink_to_fit(hello_file):
     assert "--dims cannot be 8" in run("svd", hello_file, "--dims", 8, status=1).stderr
 
 
+def test_the_textbook_sentence_keeps_its_neighbours(hello):
+    assert [row.word for row in cooc.similar(cooc.svd(hello), "you", top=2)] == ["goodbye", "i"]
+
+
 def test_a_word_without_contexts_gets_no_neighbours():
     space = cooc.svd(cooc.build(lines=["solo", "a b c"], boundary="line"))
     with pytest.raises(cooc.WordError, match="no contexts"):

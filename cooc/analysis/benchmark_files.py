@@ -12,6 +12,8 @@ from cooc.storage.output import StrPath
 from cooc.text.decoding import read_lines
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_FIRST_WORD_TITLE = re.compile(r"w(ord)?[ _]?[1a]", re.IGNORECASE)
+_MOST_TITLES = 10
 _SEPARATORS = "\t;,| "
 
 
@@ -42,18 +44,38 @@ def read_benchmark(path: StrPath, encoding: str | None) -> Benchmark:
             "words), one to a line."
         )
 
+    rows = {number: _fields(line, layout.separator) for number, line in lines.items()}
+    start = _first_item(rows, layout)
+    for number in filter(start.__gt__, rows):  # A header may show that labels come first.
+        for column, title in enumerate(rows[number][: layout.score or 0][:-1]):
+            if _FIRST_WORD_TITLE.fullmatch(title):
+                layout = layout._replace(first_word=column)
     items, ratings = [], []
-    size = 4 if layout.score is None else 2
-    for number, line in lines.items():
-        fields = _fields(line, layout.separator)
-        if _fits(fields, layout):
-            items.append(fields[layout.first_word :][:size])
-            if layout.score is not None:
-                ratings.append(float(fields[layout.score].replace(",", ".").replace("−", "-")))
-        elif items:  # Before the first item, this is a title or a header.
+    for number, fields in rows.items():
+        if number < start:
+            continue
+        if not _fits(fields, layout):
             wanted = "four words" if layout.score is None else "two words and a rating"
-            raise DataError(f"{path}, line {number}: expected {wanted}, not '{line[:60]}'.")
+            raise DataError(
+                f"{path}, line {number}: expected {wanted}, not '{lines[number][:60]}'."
+            )
+        items.append(fields[layout.first_word :][: 4 if layout.score is None else 2])
+        if layout.score is not None:
+            ratings.append(float(fields[layout.score].replace(",", ".").replace("−", "-")))
     return Benchmark(items, ratings or None)
+
+
+def _first_item(rows: dict[int, list[str]], layout: _Layout) -> int:
+    """The line after any titles and header. Of lines shaped like an item, one can be the header."""
+    first = next(number for number, fields in rows.items() if _fits(fields, layout))
+    shaped = [
+        number
+        for number, fields in rows.items()
+        if number < first
+        and len(fields) == len(rows[first])
+        and all(fields[layout.first_word :][:2])
+    ]
+    return min([first, *shaped[1:], *list(rows)[_MOST_TITLES:][:1]])
 
 
 def _fields(line: str, separator: str) -> list[str]:

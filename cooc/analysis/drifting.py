@@ -26,7 +26,7 @@ _MIN_COUNT_RANGE = 20, 100
 _LEAST_JUDGED = 50  # words, however small the corpora
 _DEALT_WORDS, _MOST_DEALS = 8000, 8
 _TYPICAL_CONTEXTS = 5
-_BAND_CELLS = 2**19  # fixed, because each band has its own random numbers
+_BAND_CELLS = 2**18  # fixed, because each band has its own random numbers
 
 
 class Shift(NamedTuple):
@@ -74,7 +74,7 @@ def drift(
     """
     require_range("--top", top, 1)
     resources = Resources.of(**options)
-    before, after = _align(old, new, resources)
+    before, after = _align(old, new, min_count or _MIN_COUNT_RANGE[0], resources)
     counts = np.minimum(old.counts[before.ids], new.counts[after.ids])
     contexts = best(counts, _CONTEXTS)
     if min_count is None:
@@ -111,16 +111,24 @@ def drift(
     ]
 
 
-def _align(old: Space, new: Space, resources: Resources) -> tuple[_Corpus, _Corpus]:
+def _align(old: Space, new: Space, min_count: int, resources: Resources) -> tuple[_Corpus, _Corpus]:
     cells = old.cells("drift", "counts"), new.cells("drift", "counts")
     comparable = "window", "weights", "tokenizer", "keep_case"
     old.origin.build.require_same(new.origin.build, comparable, f"{old.name} and {new.name}")
-    in_new = np.array([-1 if i is None else i for i in new.vocabulary.find(old.words)])
-    shared = np.flatnonzero(in_new >= 0)
+    before, after = _candidates(old, min_count), _candidates(new, min_count)
+    shared = [(number, after[word]) for word, number in before.items() if word in after]
+    old_ids, new_ids = np.array(shared, np.int64).reshape(-1, 2).T
     return (
-        _Corpus(old, cells[0], Margins.of(old, resources), shared),
-        _Corpus(new, cells[1], Margins.of(new, resources), in_new[shared]),
+        _Corpus(old, cells[0], Margins.of(old, resources), old_ids),
+        _Corpus(new, cells[1], Margins.of(new, resources), new_ids),
     )
+
+
+def _candidates(space: Space, min_count: int) -> dict[str, int]:
+    """The ids of words that may be judged or be contexts. Most of a vocabulary is too rare."""
+    least = min(min_count, np.sort(space.counts)[-10 * _CONTEXTS :][0])
+    keep = space.counts >= least
+    return dict(zip(space.vocabulary.only(keep).words, np.flatnonzero(keep).tolist(), strict=True))
 
 
 def _lost_agreement(

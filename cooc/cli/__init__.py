@@ -45,7 +45,10 @@ def _run() -> int:
         return 2
     except click.UsageError as error:
         say_error(error.format_message())
-        say(f"Try '{error.ctx.command_path if error.ctx else 'cooc'} --help'.")
+        advice = ", or put -- before a word that starts with -" * isinstance(
+            error, click.NoSuchOption
+        )
+        say(f"Try '{error.ctx.command_path if error.ctx else 'cooc'} --help'{advice}.")
         return 2
     except BrokenPipeError:
         return 0
@@ -63,6 +66,9 @@ def _run() -> int:
 def main() -> NoReturn:
     # cooc runs matrix products on its own threads. OpenBLAS would start more at NumPy's import.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    for name, mode in [("stdin", "r"), ("stdout", "w"), ("stderr", "w")]:
+        if getattr(sys, name) is None:  # closed, as some daemons leave it
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     gc.set_threshold(1_000_000)  # Imports and rows of results make many objects, and no cycles.
     with exit_on_signals():
         status = _run()

@@ -3,7 +3,7 @@
 from typing import Any
 
 import cooc
-from cooc.cli import options
+from cooc.cli import options, questions
 from cooc.cli.messages import Reporter
 from cooc.cli.options import command
 from cooc.cli.rendering import Printer
@@ -15,7 +15,7 @@ _LISTED_WORDS = 10
 
 @command
 @options.file
-@options.words(nargs=-1)
+@options.words()
 @options.result_format
 def show(reporter: Reporter, file: str, words: tuple[str, ...], style: str | None) -> None:
     """Print the labelled matrix, or its part for some words.
@@ -35,7 +35,7 @@ def show(reporter: Reporter, file: str, words: tuple[str, ...], style: str | Non
     cells = space.cells("show")
     style = Printer.choose_style(style)
     if words:
-        chosen = [word for batch in options.query_batches(words) for word in batch]
+        chosen = questions.all_words(words)
         found = resolve(space, chosen, reporter.failed, need_contexts=False)
         ids = np.array(list(dict.fromkeys(found)), int)
     elif len(space) <= _WHOLE_MATRIX_WORDS[style]:

@@ -6,7 +6,7 @@ import click
 
 import cooc
 from cooc import choices
-from cooc.cli import options
+from cooc.cli import options, questions
 from cooc.cli.messages import Reporter
 from cooc.cli.options import command, count, option
 
@@ -43,7 +43,8 @@ def _summarize(reporter: Reporter, space: "Space", path: str) -> None:
     else:
         cells = _many(len(space.rows.data), "cell")
         reporter.note(f"{_many(corpus.tokens, 'token')}, {words}, {cells}.")
-    if space.kind == "counts" and corpus.excluded_tokens:
+    settings = space.origin.build
+    if space.kind == "counts" and (settings.stopwords, settings.vocab) != (None, None):
         reporter.note(f"Word lists dropped {_many(corpus.excluded_tokens, 'token')}.")
     if space.kind == "counts" and corpus.pruned_words:
         tokens = _many(corpus.pruned_tokens, "token")
@@ -125,7 +126,11 @@ def ppmi(reporter: Reporter, file: str, output: str | None, **settings: Any) -> 
 @options.output("Where to save the vectors.  [default: NAME.svd.npz]")
 @count("--dims", None, f"Dimensions.  [default: {choices.SVD_DIMS}, or fewer if words are few]")
 @option("--exponent", default=choices.SVD_EXPONENT, help="Power of the singular values.")
-@option("--add-contexts/--no-add-contexts", default=True, help="Add V to U.")
+@option(
+    "--add-contexts/--no-add-contexts",
+    default=None,
+    help=f"Add V to U.  [default: if there are over {choices.SVD_DIMS} words]",
+)
 @options.resources
 def svd(reporter: Reporter, file: str, output: str | None, **settings: Any) -> None:
     """Make dense word vectors from counts or PPMI.
@@ -162,7 +167,7 @@ def export(reporter: Reporter, file: str, to: str, output: str, **settings: Any)
 
 @command
 @options.file
-@options.words(nargs=-1, required=True)
+@options.words(required=True)
 @options.output("A .png, .svg or .pdf file.", default="plot.png")
 @option("--kind", type=click.Choice(choices.PLOTS), default="map", help="What to draw.")
 @count("--top", None, "Neighbours or collocates of each word.  [default: by kind]")
@@ -176,7 +181,7 @@ def plot(
     Example:
       cooc plot matrix.svd.npz king paris piano -o map.png
     """
-    chosen = [word for batch in options.query_batches(words) for word in batch]
+    chosen = questions.all_words(words)
     cooc.plot(cooc.load(file), chosen, output, on_error=reporter.failed, **settings)
     reporter.wrote(output)
 

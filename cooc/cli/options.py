@@ -1,23 +1,15 @@
 """Arguments and options that several commands share, and the frame around every command."""
 
-import os
-from collections.abc import Callable, Iterator
-from functools import partial, wraps
-from itertools import chain, groupby
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import click
 
 from cooc.cli.messages import Reporter
-from cooc.errors import DataError
+from cooc.cli.questions import as_word
 
-_ROWS_PER_BATCH = 100_000
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
-
-
-def as_word(argument: str) -> str:
-    """Under an ASCII locale, Python hands over an argument's UTF-8 bytes undecoded."""
-    return argument.encode(errors="surrogateescape").decode(errors="replace").strip()
 
 
 def command(function: Callable[..., None]) -> click.Command:
@@ -25,6 +17,9 @@ def command(function: Callable[..., None]) -> click.Command:
 
     @wraps(function)
     def run(quiet: bool, **arguments: Any) -> int:
+        from cooc.resources import share_freed_memory
+
+        share_freed_memory()
         reporter = Reporter(quiet)
         if "memory" in arguments:
             arguments["progress"] = reporter.progress
@@ -64,8 +59,8 @@ def output(text: str, **settings: Any) -> Decorator:
     )
 
 
-def words(name: str = "words", **settings: Any) -> Decorator:
-    return click.argument(name, type=as_word, **settings)
+def words(**settings: Any) -> Decorator:
+    return click.argument("words", type=as_word, nargs=-1, **settings)
 
 
 file = click.argument("file")
@@ -79,24 +74,3 @@ resources = _combined(
     count("--threads", None, "Threads to use.  [default: all usable cores]"),
     option("--memory", default="2G", metavar="SIZE", help="Most memory to use, such as 600M."),
 )
-
-
-def query_batches(arguments: tuple[str, ...], rows_each: int = 1) -> Iterator[list[str]]:
-    """The query words, with `-` standing for the lines of standard input.
-
-    Lines that have arrived are answered together, which is much faster, and without waiting for
-    more, so another program can hold a dialogue.
-    """
-    for is_stream, group in groupby(arguments, lambda argument: argument == "-"):
-        if not is_stream:
-            yield list(group)
-            continue
-        held = b""
-        for data in chain(iter(partial(os.read, 0, 2**20), b""), [b"\n"]):
-            *lines, held = (held + data).replace(b"\r", b"\n").split(b"\n")
-            if len(held) > 2**21:
-                raise DataError("Standard input has a line of over 2M. Give one word a line.")
-            text = b"\n".join(lines).decode(errors="replace").replace("\ufeff", "")
-            queries = [word for word in map(str.strip, text.split("\n")) if word]
-            size = max(1, _ROWS_PER_BATCH // max(1, rows_each))
-            yield from (queries[at : at + size] for at in range(0, len(queries), size))

@@ -6,7 +6,7 @@ import click
 
 import cooc
 from cooc import choices
-from cooc.cli import options
+from cooc.cli import options, questions
 from cooc.cli.messages import Reporter
 from cooc.cli.options import command, count, option
 from cooc.cli.rendering import Printer
@@ -14,7 +14,7 @@ from cooc.cli.rendering import Printer
 
 @command
 @options.file
-@options.words(nargs=-1)
+@options.words()
 @count("--top", 5, "Neighbours of each word.")
 @count("--min-count", 1, "Keep words seen fewer times out of the answers.")
 @option("--explain", is_flag=True, help="Add the shared contexts that contribute most.")
@@ -48,17 +48,18 @@ def similar(
 
     if every_word:
         show(cooc.similar_all(space, **settings))
-    for batch in options.query_batches(words, settings["top"]):
+    for batch in questions.batches(words, settings["top"]):
         show(cooc.similar(space, batch, on_error=reporter.failed, **settings))
 
 
 @command
 @options.file
-@options.words("a")
-@options.words("b")
+@options.words(metavar="A B")
 @options.result_format
-def cosine(reporter: Reporter, file: str, a: str, b: str, style: str | None) -> None:
+def cosine(reporter: Reporter, file: str, words: tuple[str, ...], style: str | None) -> None:
     """Give the cosine of two words.
+
+    In place of A B, - reads one pair a line from standard input.
 
     \b
     Example:
@@ -67,33 +68,43 @@ def cosine(reporter: Reporter, file: str, a: str, b: str, style: str | None) -> 
     from cooc.analysis.lookup import resolve
 
     space = cooc.load(file)
-    pair = space.vocabulary.spell(resolve(space, [a, b], reporter.failed))
-    if len(pair) == 2:
-        Printer(reporter, style, ["a", "b", "score"]).print([(*pair, cooc.cosine(space, a, b))])
+    printer = Printer(reporter, style, ["a", "b", "score"])
+
+    def answer(*typed: str) -> None:
+        pair = space.vocabulary.spell(resolve(space, typed, reporter.failed))
+        if len(pair) == 2:
+            printer.print([(*pair, cooc.cosine(space, *typed))])
+
+    questions.answer_each(words, 2, answer, reporter)
 
 
 @command
 @options.file
-@options.words("a")
-@options.words("b")
-@options.words("c")
+@options.words(metavar="A B C")
 @count("--top", 5, "Answers to list.")
 @options.result_format
 @options.resources
-def analogy(reporter: Reporter, file: str, style: str | None, **question: Any) -> None:
+def analogy(
+    reporter: Reporter, file: str, words: tuple[str, ...], style: str | None, **settings: Any
+) -> None:
     """A is to B as C is to what?
+
+    In place of A B C, - reads one question a line from standard input.
 
     \b
     Example:
       cooc analogy matrix.svd.npz man king woman
     """
-    answers = cooc.analogy(cooc.load(file, threads=question["threads"]), **question)
-    Printer(reporter, style, ["rank", "word", "score"]).print(answers)
+    space = cooc.load(file, threads=settings["threads"])
+    show = Printer(reporter, style, ["rank", "word", "score"]).print
+    questions.answer_each(
+        words, 3, lambda *abc: show(cooc.analogy(space, *abc, **settings)), reporter
+    )
 
 
 @command
 @options.file
-@options.words(nargs=-1, required=True)
+@options.words(required=True)
 @option(
     "--measure",
     type=click.Choice(choices.MEASURES, case_sensitive=False),
@@ -117,28 +128,33 @@ def collocates(
     """
     counts = cooc.load(file, threads=settings["threads"])
     printer = Printer(reporter, style, ["query", "rank", "word", "score", "count", "expected"])
-    for batch in options.query_batches(words, settings["top"]):
+    for batch in questions.batches(words, settings["top"]):
         printer.print(cooc.collocates(counts, batch, on_error=reporter.failed, **settings))
 
 
 @command
 @options.file
-@options.words("a")
-@options.words("b")
+@options.words(metavar="A B")
 @count("--top", 10, "Contexts on each side.")
 @options.result_format
 @options.resources
-def compare(reporter: Reporter, file: str, style: str | None, **question: Any) -> None:
+def compare(
+    reporter: Reporter, file: str, words: tuple[str, ...], style: str | None, **settings: Any
+) -> None:
     """Show the contexts that two words share or differ in.
 
-    FILE holds counts. The scores are logDice, or 0 for a pair that was never seen.
+    FILE holds counts. The scores are logDice, or 0 for a pair that was never seen. In place of
+    A B, - reads one pair a line from standard input.
 
     \b
     Example:
       cooc compare matrix.npz strong powerful
     """
-    contrasts = cooc.compare(cooc.load(file, threads=question["threads"]), **question)
-    Printer(reporter, style, ["side", "context", "score_a", "score_b"]).print(contrasts)
+    counts = cooc.load(file, threads=settings["threads"])
+    show = Printer(reporter, style, ["side", "context", "score_a", "score_b"]).print
+    questions.answer_each(
+        words, 2, lambda *ab: show(cooc.compare(counts, *ab, **settings)), reporter
+    )
 
 
 @command
@@ -187,6 +203,9 @@ def evaluate(
             scores.append(cooc.evaluate(space, benchmark, **settings))
         except cooc.DataError as error:
             reporter.failed(error)
+    for score in scores:
+        if not score.used:
+            reporter.note(f"No item of {score.benchmark} has all its words in {file}.")
     Printer(reporter, style, ["benchmark", "metric", "score", "used", "total"]).print(scores)
 
 

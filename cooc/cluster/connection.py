@@ -17,7 +17,10 @@ with needs_extra("cluster", "--scheduler"):
 
 
 def _patience() -> float:
-    return float(os.environ.get("COOC_CLUSTER_TIMEOUT", 15))
+    seconds = os.environ.get("COOC_CLUSTER_TIMEOUT", "15")
+    if not seconds.isdecimal():
+        raise DataError(f"COOC_CLUSTER_TIMEOUT must be a whole number of seconds, not {seconds!r}.")
+    return int(seconds)
 
 
 @contextmanager

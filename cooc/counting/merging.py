@@ -27,7 +27,7 @@ _RESERVED_FILES = 14  # standard streams, spools, the spill and the output
 
 
 def merge(
-    files: Iterable[StrPath],
+    files: StrPath | Iterable[StrPath],
     *,
     min_count: int = 1,
     max_vocab: int | None = None,
@@ -36,16 +36,16 @@ def merge(
     **options: Unpack[ResourceOptions],
 ) -> Space:
     """Add count files. The result is that of one build over all their texts, in the same order."""
-    paths = [Path(file) for file in files]
+    paths = [Path(file) for file in ([files] if isinstance(files, str | os.PathLike) else files)]
     if not paths:
         raise UsageError("merge needs at least one file.")
-    Settings(min_count=min_count, max_vocab=max_vocab)  # refuses bad values before any work
+    cuts = Settings.of(min_count=min_count, max_vocab=max_vocab)
     resources = Resources.of(**options)
     destination = Destination(output, "counts", paths, force)
     load_kernels()
 
     with Spool(resources.spare // 10) as shard_ids:
-        pruned = _unite_vocabularies(paths, min_count, max_vocab, shard_ids, resources)
+        pruned = _unite_vocabularies(paths, cuts, shard_ids, resources)
         grid = pruned.grid
         resources, room = share_memory(pruned, resources)
         open_files = os.sysconf("SC_OPEN_MAX") if hasattr(os, "sysconf") else 256
@@ -66,7 +66,7 @@ def merge(
 
 
 def _unite_vocabularies(
-    paths: list[Path], min_count: int, max_vocab: int | None, shard_ids: Spool, resources: Resources
+    paths: list[Path], cuts: Settings, shard_ids: Spool, resources: Resources
 ) -> Pruned:
     lexicon = Lexicon(resources)
     first = None
@@ -79,7 +79,7 @@ def _unite_vocabularies(
         files, excluded = files + origin.corpus.files, excluded + origin.corpus.excluded_tokens
         resources.progress("Reading vocabularies", done, len(paths))
     assert first
-    settings = replace(first.build, min_count=min_count, max_vocab=max_vocab)
+    settings = replace(first.build, min_count=cuts.min_count, max_vocab=cuts.max_vocab)
     pruned = prune(lexicon.vocabulary(), settings, files, excluded)
     if settings.close_gaps and pruned.origin.corpus.pruned_words:
         raise DataError(

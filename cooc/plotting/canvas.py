@@ -20,7 +20,10 @@ _DPI = 144
 _POINTS = 72  # in an inch
 _MARGIN = 0.3  # inches
 _LONGEST = 30  # characters of a label
-_UNDATED: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_METADATA: dict[str, dict[str, Any]] = {
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None, "Creator": "cooc"},
+}
 
 
 def plain_style() -> AbstractContextManager[None]:
@@ -65,7 +68,7 @@ class Canvas:
 
     def save(self, file: IO[bytes], format: str) -> None:
         page = self._drawn().padded(_MARGIN)
-        self.figure.savefig(file, format=format, metadata=_UNDATED.get(format), bbox_inches=page)
+        self.figure.savefig(file, format=format, metadata=_METADATA.get(format), bbox_inches=page)
 
     def _drawn(self) -> Bbox:
         """The extent, in inches, of all that has been drawn. The axes only set the scale."""

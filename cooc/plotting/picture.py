@@ -17,7 +17,7 @@ _MOST_WORDS = {"map": 300, "network": 300, "heatmap": 100}
 _SUFFIXES = (".png", ".svg", ".pdf")
 # An SVG's root must be <svg>: a web page or a corpus may well contain one further in.
 _PICTURE = re.compile(
-    rb"\x89PNG\r\n\x1a\n|%PDF-|(\xef\xbb\xbf)?(\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE svg.*?>)*+<svg\s",
+    rb"\x89PNG\r\n\x1a\n|(\xef\xbb\xbf)?(\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE svg.*?>)*+<svg\s",
     re.DOTALL,
 )
 
@@ -69,7 +69,11 @@ def plot(
 
 def _is_picture(path: Path) -> bool:
     with path.open("rb") as file:
-        return bool(_PICTURE.match(file.read(4096)))
+        start = file.read(4096)
+        if start.startswith(b"%PDF-"):  # which is a document, unless cooc drew it
+            file.seek(max(0, path.stat().st_size - 2**20))
+            return b"/Creator (cooc)" in file.read()
+        return bool(_PICTURE.match(start))
 
 
 def _fitting_top(kind: str, top: int | None, queries: int, vocabulary: int) -> int:

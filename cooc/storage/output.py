@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from cooc.errors import DataError, os_errors_as
+from cooc.errors import DataError, UsageError, os_errors_as
 
 StrPath = str | os.PathLike[str]
 _MARK = "user.cooc.size"
@@ -23,6 +23,8 @@ class Output:
         force: bool,
         may_replace: Callable[[Path], bool] = lambda _: False,
     ) -> None:
+        if os.path.basename(path) in ("", "-"):
+            raise UsageError(f"-o must name a file, not '{path}'.")
         self.path = Path(path)
         self._may_replace = (lambda _: True) if force else may_replace
         self._target = Path(os.path.realpath(path))  # A link stays, and its target is replaced.

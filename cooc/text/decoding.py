@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -43,8 +44,16 @@ def decode(pieces: Iterable[bytes], source: Source, settings: Settings) -> Itera
 
 def read_lines(path: StrPath, settings: Settings) -> list[str]:
     """The lines of a small file, such as a word list, read with the same care as a corpus."""
-    lines = []
-    for source in find_sources([path]):
-        pieces = (data for data, _ in source.read(2**20))
-        lines += "".join(decode(pieces, source, settings)).replace("\ufeff", "").split("\n")
-    return lines
+    if os.path.isdir(path):
+        raise DataError(f"{path} is a folder. Name a file in it.")
+    [source] = find_sources([path])
+    data = b"".join(piece for piece, _ in source.read(2**20))
+    # A legacy codec would turn such a file into other words, which then match nothing.
+    is_utf8 = not data.isascii() and data.decode(errors="ignore").encode() == data
+    if is_utf8 and not settings.encoding.startswith("utf-"):
+        raise DataError(
+            f"{source.name} seems to be UTF-8, but --encoding {settings.encoding} applies to it "
+            f"too. Save it as {settings.encoding}."
+        )
+    text = "".join(decode(filter(None, [data]), source, settings))
+    return text.replace("\ufeff", "").split("\n")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from cooc.errors import DataError
+from cooc.errors import DataError, UsageError
 from cooc.resources import Resources
 from cooc.settings import Settings
 from cooc.text import korean
@@ -72,6 +72,8 @@ def read_strings(lines: Iterable[str], settings: Settings, resources: Resources)
     def pieces() -> Iterator[str]:
         held = io.StringIO(newline=None)  # which makes every line end a line feed
         for line in lines:
+            if not isinstance(line, str):
+                raise UsageError(f"Each of lines= must be a string, not {type(line).__name__}.")
             held.write(line if line.endswith(("\n", "\r")) else line + "\n")
             if held.tell() > size:
                 held.seek(0)

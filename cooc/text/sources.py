@@ -1,11 +1,13 @@
 """Finding what to read, and opening it."""
 
 import os
+import re
 import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
+from typing import Any, BinaryIO
 
 from xopen import xopen
 
@@ -13,6 +15,7 @@ from cooc.errors import DataError, os_errors_as
 from cooc.storage.output import StrPath, is_own_output
 
 STDIN = "-"
+_BUNDLE = re.compile(rb"PK\x03\x04|.{257}ustar(\x00|  \x00)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -41,30 +44,44 @@ class Source:
                 if self.path != STDIN:
                     raw = stack.enter_context(open(self.path, "rb", buffering=2**16))
                 if self.stop is None:
-                    stream, left = xopen(raw, "rb", threads=0), sys.maxsize
+                    stream, left = _unpacked(raw), sys.maxsize
                 else:
                     stream, left = raw, self.stop - raw.seek(self.start)
                 position = self.start
                 while data := stream.read(min(size, left)):
-                    used = (
-                        len(data) if stream is raw or self.size is None else raw.tell() - position
-                    )
+                    if not position and _BUNDLE.match(data):
+                        raise DataError(
+                            f"{self.name} is a tar, zip or .npz archive, not text. To count the "
+                            "files in one, unpack it and give the folder."
+                        )
+                    is_packed = stream is not raw and self.size is not None
+                    used = raw.tell() - position if is_packed else len(data)
                     position, left = position + used, left - len(data)
                     yield data, used
-        except MemoryError:
+        except (DataError, MemoryError):
             raise
         except Exception as error:  # Each decompressor has exceptions of its own.
             cause = getattr(error, "strerror", None) or f"it is cut off or damaged ({error})"
             raise DataError(f"Cannot read {self.name}: {cause}. Check that file.") from error
 
 
+def _unpacked(raw: BinaryIO) -> Any:
+    stream: Any = xopen(raw, "rb", threads=0)
+    # Python's bz2 and lzma take a later stream that starts badly for the end, and so lose its text.
+    if type(stream).__module__ in ("bz2", "lzma"):
+        stream._buffer.raw._trailing_error = ()
+    return stream
+
+
 def find_sources(paths: Iterable[StrPath]) -> list[Source]:
     """Every source under some paths, in reading order. A missing or unreadable one is an error."""
-    sources = [source for path in paths for source in _visit(os.fspath(path), ())]
+    return [source for path in paths for source in _visit(os.fspath(path), ())]
+
+
+def refuse_repeated_streams(sources: list[Source]) -> None:
     streams = [source.name for source in sources if source.size is None]
     if len(streams) > len(set(streams)):
         raise DataError(f"{max(streams, key=streams.count)} can be read only once. Name it once.")
-    return sources
 
 
 def _visit(path: str, parents: tuple[tuple[int, int], ...]) -> Iterator[Source]:

@@ -6,7 +6,7 @@ from typing import Unpack
 import numpy as np
 
 from cooc.choices import MAX_DIMS, SVD_DIMS, SVD_EXPONENT, SVD_SMOOTHING
-from cooc.errors import DataError, require_range
+from cooc.errors import DataError, require_range, whole
 from cooc.native.library import load_kernels
 from cooc.origin import SvdSettings
 from cooc.resources import ResourceOptions, Resources, single_threaded_blas
@@ -23,23 +23,26 @@ def svd(
     *,
     dims: int | None = None,
     exponent: float = SVD_EXPONENT,
-    add_contexts: bool = True,
+    add_contexts: bool | None = None,
     output: StrPath | None = None,
     force: bool = False,
     **options: Unpack[ResourceOptions],
 ) -> Space:
     """Word vectors (U + V)·Σᵉˣᵖᵒⁿᵉⁿᵗ, or with U alone, from the truncated SVD of a PPMI matrix.
 
-    Counts are weighted first, with smoothing. `dims` is 300, or fewer if there are few words.
+    Counts are weighted first, with smoothing. `dims` is 300, or fewer if there are few words,
+    and then V is left out by default.
     """
     require_range("--exponent", exponent, 0, 1)
     if dims is not None:
-        require_range("--dims", dims, 1, MAX_DIMS)
+        require_range("--dims", dims := whole("--dims", dims), 1, MAX_DIMS)
     resources = Resources.of(**options)
     cell_count = len(space.cells("svd").data)
     if dims and dims > len(space):
         raise DataError(f"{space.name} has {len(space):,} words, so --dims cannot be {dims}.")
     dims = dims or min(SVD_DIMS, max(1, len(space) - 1))
+    # V brings words that meet each other closer, which in a few sentences swamps all else.
+    add_contexts = len(space) > SVD_DIMS if add_contexts is None else bool(add_contexts)
     _check_memory(len(space), cell_count, dims, resources)
     destination = Destination(output, "svd", [space.path], force)
     load_kernels()

@@ -41,6 +41,7 @@ def test_accuracy_agrees_with_gensim(prose_vectors, peer):
     "content",
     [
         "you i 9.5\nyou and 1\nyou zebra 3\n",
+        "id,word1,word2,score\nq1,you,i,9.5\nq2,you,and,1\nq3,you,zebra,3\n",
         "\ufeffWord 1,Word 2,Human (mean)\r\nYou,I,9.5\r\n,,\r\nyou,and,1\r\nyou,zebra,3",
         "Ratings of 3 pairs\n\nword1;word2;score\nyou;i;9,5\nyou;and;1\nyou;zebra;3\n",
         "# note\ra\tb\tPOS\tscore\tsd\ryou\ti\tN\t9.5\t0\ryou\tand\tN\t1\t5\ryou\tzebra\tN\t3\t1",
@@ -58,6 +59,8 @@ def test_layouts(hello_file, content):
     ("content", "cause"),
     [
         ("you i 1\nyou and 2\nyou say\n", "line 3"),
+        ("a,b,score\nyou,i,n/a\nyou,and,2\nyou,say,3\n", "line 2"),
+        ("you i 1\n" * 20 + "you,i,1\n" * 30, "line 11"),
         ("just words\n", "neither rated pairs"),
         ("", "neither"),
     ],

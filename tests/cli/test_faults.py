@@ -107,6 +107,11 @@ def test_many_files_under_a_low_open_file_limit():
     assert_same(cooc.load("matrix.npz"), cooc.build(paths))
 
 
+def test_closed_standard_streams(hello):
+    run("build", *write_files(".", [HELLO]), preexec_fn=lambda: os.closerange(0, 3))
+    assert_same(cooc.load("matrix.npz"), hello)
+
+
 def test_an_ascii_locale():
     environment = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
     Path("차.txt").write_text("차를 마신다 커피를 마신다", "utf-8")

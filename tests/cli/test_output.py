@@ -112,6 +112,15 @@ def test_other_queries_are_answered_after_an_unknown_word(hello_file):
     assert done.stderr.endswith("Did you mean hello?\n")
 
 
+def test_questions_of_several_words_on_standard_input(hello_file):
+    found = rows("cosine", hello_file, "-", stdin=b"you i\nyou\nyou zebra\ni\tgoodbye\n", status=1)
+    assert found == [["you", "i", "0.707107"], ["i", "goodbye", "1.000000"]]
+    for command, *words in [["analogy", "you", "say", "i"], ["compare", "you", "i"]]:
+        piped = rows(command, hello_file, "-", stdin=" ".join(words).encode())
+        assert piped == rows(command, hello_file, *words) != []
+        run(command, hello_file, "you", status=2)
+
+
 def test_each_query_is_answered_before_the_next_arrives(hello_file):
     command = [COOC, "similar", hello_file, "-", "--top", "1"]
     with subprocess.Popen(

@@ -26,11 +26,12 @@ def test_a_matrix_larger_than_memory_from_one_long_line():
     Path("line.txt").write_text(zipf_text(6_000_000, 100_000))
     run("build", "line.txt", "--window", 8, "-o", "free.npz")
     assert Path("free.npz").stat().st_size > 200 * 2**20
-    assert peak("build", "line.txt", "--window", "8") <= 200
+    assert peak("build", "line.txt", "--window", "8", "--threads", "64") <= 200
     assert Path("matrix.npz").read_bytes() == Path("free.npz").read_bytes()
     assert peak("ppmi", "matrix.npz") <= 200
     assert peak("similar", "matrix.ppmi.npz", *(f"w{i}" for i in range(1, 9))) <= 200
     assert peak("export", "matrix.npz", "--to", "glove", "-o", "records") <= 200
+    assert peak("drift", "matrix.npz", "free.npz", "--min-count", "2000") <= 200
     assert peak("merge", "matrix.npz", "free.npz", "-o", "twice.npz") <= 200
     for path in Path().iterdir():
         path.unlink()

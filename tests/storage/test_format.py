@@ -23,7 +23,7 @@ def test_numpy_and_scipy_alone_read_everything(hello, hello_file):
     assert (matrix.format, matrix.has_sorted_indices) == ("csr", True)
     assert (matrix != hello.matrix).nnz == 0
     with np.load(hello_file, allow_pickle=False) as members:
-        assert members["words"].tobytes().decode().split("\n")[:-1] == hello.words
+        assert members["words"].tobytes().decode().split("\n")[:-1] == list(hello.words)
         assert members["counts"].tolist() == [1, 2, 1, 1, 1, 1, 1]
         assert (members["kind"], members["format_version"]) == ("counts", 1)
         assert json.loads(members["settings"].item())["build"]["window"] == [1, 1]

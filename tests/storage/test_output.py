@@ -48,3 +48,5 @@ def test_bad_paths_are_reported_before_any_reading():
     assert "Cannot read missing.txt" in refusal("build", "pipe", "missing.txt")
     assert "Cannot write nowhere/out.npz" in refusal("build", "pipe", "-o", "nowhere/out.npz")
     assert "not a regular file" in refusal("build", "pipe", "-o", ".", "--force")
+    for name in ("-", "new/"):
+        assert "must name a file" in refusal("build", "pipe", "-o", name, status=2)

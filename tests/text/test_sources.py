@@ -1,4 +1,5 @@
 import os
+import shutil
 import threading
 from pathlib import Path
 
@@ -33,12 +34,31 @@ def test_a_cut_off_archive(hello_file, prose_text, suffix):
     assert f"prose.{suffix}: it is cut off" in refusal("build", path)
 
 
+@pytest.mark.parametrize("suffix", ARCHIVES)
+def test_later_streams_are_never_lost(suffix):
+    first, second = (compressed(f"part.{suffix}", text).read_bytes() for text in ("a b ", "c d"))
+    Path("joined").write_bytes(first + second)
+    assert cooc.build("joined").words == ("a", "b", "c", "d")
+    Path("joined").write_bytes(first + b"\xff" + second[1:] + second)
+    with pytest.raises(cooc.DataError, match="damaged"):
+        cooc.build("joined")
+
+
+@pytest.mark.parametrize("kind", ["zip", "tar", "gztar"])
+def test_bundles_of_files_are_not_text(kind):
+    Path("books").mkdir()
+    write_files("books", [HELLO])
+    with pytest.raises(cooc.DataError, match="unpack it"):
+        cooc.build(shutil.make_archive("books", kind, "books"))
+
+
 def test_a_named_pipe_is_read_once(hello):
     os.mkfifo("pipe")
     threading.Thread(target=Path("pipe").write_text, args=[HELLO], daemon=True).start()
     run("build", "pipe")
     assert_same(cooc.load("matrix.npz"), hello)
     assert "only once" in refusal("build", "-", "-")
+    assert "only once" in refusal("build", "-", "--stopwords", "-")
 
 
 def test_folders_are_read_in_order_without_hidden_files_or_outputs():
@@ -49,7 +69,7 @@ def test_folders_are_read_in_order_without_hidden_files_or_outputs():
     Path("books/a/loop").symlink_to("..")
     for _ in range(2):
         space = cooc.build("books", tokenizer="whitespace", output="books/counts.npz")
-        assert space.words == ["a/c/d.txt", "x", "a/z.txt", "b.txt", "c.txt"]
+        assert space.words == ("a/c/d.txt", "x", "a/z.txt", "b.txt", "c.txt")
         assert space.info()["files"] == 4
 
 
@@ -84,12 +104,16 @@ def test_the_place_is_right_at_any_block_size(encoding, block):
 
 def test_undecodable_bytes_can_be_replaced():
     Path("bad.txt").write_bytes(b"caf\xe9 noir\xe2\x80")
-    assert cooc.build("bad.txt", encoding_errors="replace").words == ["caf\ufffd", "noir\ufffd"]
+    assert cooc.build("bad.txt", encoding_errors="replace").words == ("caf\ufffd", "noir\ufffd")
 
 
 def test_the_longest_word_is_kept_and_a_longer_one_refused():
     longest = "x" * 2**20
-    assert cooc.build(write_files(".", [f"a {longest} b"])).words == ["a", longest, "b"]
+    assert cooc.build(write_files(".", [f"a {longest} b"])).words == (
+        "a",
+        longest,
+        "b",
+    )
     with pytest.raises(cooc.DataError, match="no white space"):
         cooc.build(write_files(".", [f"a {longest}x b"]))
 

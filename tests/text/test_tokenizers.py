@@ -52,13 +52,13 @@ def test_every_kind_of_white_space_separates():
     spaces = [c for c in map(chr, range(sys.maxunicode + 1)) if c.isspace()] + ["\0", "\ufeff"]
     assert sorted(spaces) == sorted(SEPARATORS)
     space = cooc.build(lines=["a".join(spaces)])
-    assert (space.words, space.counts.tolist()) == (["a"], [len(spaces) - 1])
+    assert (space.words, space.counts.tolist()) == (("a",), [len(spaces) - 1])
 
 
 @given(st.text(st.characters(codec="utf-8")), st.sampled_from(["period", "whitespace"]))
 def test_any_character(text, tokenizer):
     expected = naive.count([f"a {text}"], tokenizer=tokenizer)[0]
-    assert cooc.build(lines=[f"a {text}"], tokenizer=tokenizer).words == list(expected)
+    assert cooc.build(lines=[f"a {text}"], tokenizer=tokenizer).words == tuple(expected)
 
 
 def test_korean_is_the_same_at_any_block_size_and_line_end(monkeypatch):
