@@ -12,7 +12,18 @@ from scipy.sparse.linalg import svds
 import cooc as api
 from benchmarks import corpora
 from benchmarks.agreement import same_neighbours
-from benchmarks.measuring import Timing, call, cooc, heading, peer, race, report, row, verdict
+from benchmarks.measuring import (
+    Timing,
+    call,
+    cooc,
+    heading,
+    peer,
+    race,
+    report,
+    require,
+    row,
+    verdict,
+)
 from cooc.choices import SVD_DIMS, SVD_EXPONENT, SVD_SMOOTHING
 from cooc.resources import usable_cores
 from cooc.rows import Vectors
@@ -35,6 +46,7 @@ def run(inputs: Namespace) -> None:
     cooc("ppmi", "prose.npz", "--smoothing", SVD_SMOOTHING, "-o", "ppmi.npz")()
     agreement = _beside_svds(space)
     _queries(space)
+    _other_commands(space)
 
     heading("Quality", "Measure", "cooc", "Skip-gram", "Target")
     row(
@@ -82,7 +94,7 @@ def _queries(space: api.Space) -> None:
             ),
             peer(
                 "word2vec",
-                "ask",
+                "similar",
                 "vectors.kv",
                 stdin="queries.txt",
                 stdout="theirs.tsv",
@@ -108,6 +120,29 @@ def _queries(space: api.Space) -> None:
     report(
         "`similar --all` on PPMI", ours, "sparse_dot_topn, scaled", theirs.extended(_SAMPLE_STEP), 2
     )
+
+
+def _other_commands(space: api.Space) -> None:
+    words = space.vocabulary.spell(space.vocabulary.commonest(200)[-3:])
+    for name, question in [("cosine", words[:2]), ("analogy", words)]:
+        ours, theirs = race(
+            cooc(name, "vectors.npz", *question, stdout="ours.tsv"),
+            peer("word2vec", name, "vectors.kv", *question, stdout="theirs.tsv"),
+        )
+        scores = (
+            np.loadtxt(f"{side}.tsv", usecols=2, encoding="utf-8") for side in ("ours", "theirs")
+        )
+        require(np.allclose(*scores, atol=1e-5), f"the scores of {name}")
+        report(f"`{name}`", ours, "gensim", theirs)
+    ours, theirs = race(
+        cooc("export", "vectors.npz", "--to", "word2vec", "-o", "ours.vec"),
+        peer("word2vec", "export", "vectors.kv", "theirs.vec"),
+    )
+    exports = (
+        KeyedVectors.load_word2vec_format(f"{side}.vec")[words] for side in ("ours", "theirs")
+    )
+    require(np.array_equal(*exports), "the exported vectors")
+    report("`export --to word2vec`", ours, "gensim", theirs)
 
 
 def _quality(space: api.Space, files: list[Path]) -> None:

@@ -6,6 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from cooc.arrays import I64, Array, Mask
+from cooc.rows import even_slices
+
+_MOST_SEARCHES = 100  # Searching the text so often costs as much as going through every word.
 
 
 @dataclass(frozen=True)
@@ -14,7 +17,7 @@ class Vocabulary:
 
     text: bytes  # each word, then a line feed
     counts: I64
-    _spent: list[int] = field(default_factory=lambda: [0], repr=False)
+    _spelled: list[int] = field(default_factory=lambda: [0], repr=False)
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -26,7 +29,7 @@ class Vocabulary:
     def starts(self) -> I64:
         return np.append(0, np.flatnonzero(np.frombuffer(self.text, np.uint8) == ord("\n")) + 1)
 
-    @cached_property
+    @property
     def words(self) -> list[str]:
         return self.between(slice(0, len(self)))
 
@@ -34,28 +37,26 @@ class Vocabulary:
         return self.text[self.starts[ids.start] : self.starts[ids.stop]].decode().split("\n")[:-1]
 
     def spell(self, ids: Array) -> list[str]:
-        if self._is_worth_decoding(len(ids), cost=1):
+        # Make every string once spelling one at a time has cost about as much.
+        self._spelled[0] += len(ids)
+        if 8 * self._spelled[0] > len(self):
             return self._strings.take(ids).tolist()
         return [self[word_id] for word_id in ids.tolist()]
-
-    def find(self, words: list[str]) -> list[int | None]:
-        """The id of each word, or None."""
-        if self._is_worth_decoding(len(words), cost=len(self) // 1000):
-            return [self._ids.get(word) for word in words]
-        return [self._search(word) for word in words]
-
-    def _is_worth_decoding(self, requests: int, cost: int) -> bool:
-        """Whether working on the text has by now cost as much as making every string would."""
-        self._spent[0] += requests * cost
-        return 8 * self._spent[0] > len(self)
 
     @cached_property
     def _strings(self) -> Array:
         return np.array(self.words, object)
 
-    @cached_property
-    def _ids(self) -> dict[str, int]:
-        return dict(zip(self.words, range(len(self)), strict=True))
+    def find(self, words: list[str]) -> list[int | None]:
+        """The id of each word, or None. A dict of all words could outweigh a memory budget."""
+        found: dict[str, int | None] = dict.fromkeys(words)
+        if len(found) <= _MOST_SEARCHES:
+            found = {word: self._search(word) for word in found}
+        else:
+            for ids in even_slices(len(self), 2**16):
+                numbered = enumerate(self.between(ids), ids.start)
+                found.update((word, word_id) for word_id, word in numbered if word in found)
+        return [found[word] for word in words]
 
     def _search(self, word: str) -> int | None:
         line = word.encode(errors="surrogatepass") + b"\n"

@@ -14,7 +14,7 @@ Estimator = Callable[[slice], F32]
 _CHUNK_CELLS = 2**18
 # Up to this much work NumPy has finished before the kernels would have loaded.
 _FEW_QUERIES, _LITTLE_WORK = 3, 2 * 10**7
-_DENSE_SHARE = 8  # A context that one query in eight has is cheaper as a dense row.
+_DENSE_SHARE = 12  # A context that one query in twelve has is cheaper as a dense row.
 
 
 def exact_cosines(space: Space, first: I64, second: I64) -> F64:
@@ -80,33 +80,40 @@ def _one_by_one(queries: Cells, width: int) -> Callable[[Cells, F32], F32]:
 
     def dots(band: Cells, scales: F32) -> F32:
         scores = np.empty((len(band), len(queries)), np.float32)
-        for column, query in enumerate(laid_out):
-            products = query.take(band.indices, mode="wrap")
-            np.multiply(products, band.data, out=products, dtype=np.float32)
-            scores[:, column] = band.sum_by_row(products, np.float32) * scales
-        return scores
+        for rows in band.bands(_CHUNK_CELLS // 2):
+            chunk = band.band(rows)
+            for column, query in enumerate(laid_out):
+                products = query.take(chunk.indices, mode="wrap")  # the quickest mode
+                np.multiply(products, chunk.data, out=products, dtype=np.float32)
+                scores[rows, column] = chunk.sum_by_row(products, np.float32)
+        return scores * scales[:, None]
 
     return dots
 
 
 def _all_at_once(queries: Cells, width: int) -> Callable[[Cells, F32], F32]:
     from cooc.analysis import kernels
+    from cooc.vectors.kernels import PANEL, multiply_panels, zeroed_panels
 
     count = len(queries)
     sizes = np.bincount(queries.indices, minlength=width)
     is_dense = sizes * _DENSE_SHARE > count
     slots = np.where(is_dense, np.cumsum(is_dense) - 1, -1).astype(np.int32)
-    dense = np.zeros((np.count_nonzero(is_dense), count), np.float32)
+    across, height = -(-count // PANEL), int(np.count_nonzero(is_dense))
+    panels = zeroed_panels(across, height)
     starts = offsets(np.where(is_dense, 0, sizes))
     lists = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
     arrays = queries.indptr, queries.indices, queries.data
-    kernels.index_queries(*arrays, count, slots, dense, starts.copy(), *lists)
+    kernels.index_queries(*arrays, count, slots, panels, height, starts.copy(), *lists)
 
     def dots(band: Cells, scales: F32) -> F32:
         weights = np.multiply(band.data, band.spread(scales), dtype=np.float32)
-        scores = np.empty((len(band), count), np.float32)
-        index = slots, dense, starts, *lists
-        kernels.score_rows(band.indptr, band.indices, weights, len(band), count, *index, scores)
-        return scores
+        cells = band.indptr, band.indices, weights, len(band)
+        slotted = np.zeros_like(band.indptr), np.empty_like(band.indices), np.empty_like(weights)
+        kernels.pick_slotted(*cells, slots, *slotted)
+        scores = np.empty((len(band), across * PANEL), np.float32)
+        multiply_panels(*slotted, len(band), panels, across, height, scores)
+        kernels.add_listed(*cells, starts, *lists, scores, across * PANEL)
+        return scores[:, :count]
 
     return dots

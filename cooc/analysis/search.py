@@ -20,8 +20,8 @@ from cooc.space import Space
 
 _MOST_QUERIES = 2048  # in a batch: their scores for one word then fit the fastest cache
 _MOST_ANSWERS = 2**15  # in a batch, so that one is printed while the next is searched
+_BYTES_PER_WORD_AND_BATCH = 150
 _TILE_SCORES = 2**20
-_BAND_CELLS = 2**18
 _RULED_OUT = -100.0  # below any score
 _ALONE = np.ones(1)
 
@@ -41,18 +41,23 @@ def nearest(
     A query is the sum of its terms' unit vectors, each times its sign. No term is an answer.
     """
     top = min(top, len(space))
-    if len(terms) > 1 and space.rows.nbytes < resources.spare // 2:
+    if space.rows.nbytes < resources.spare // 2:
         space = replace(space, rows=space.rows.resident())
+    # Threads share out the batches if there are many and memory allows, and otherwise the words.
+    fits = resources.threads * _BYTES_PER_WORD_AND_BATCH * len(space) < resources.spare // 2
+    outer = inner = replace(resources, threads=1)
     batches = _batches(space, terms, top, resources)
-    # Threads share out the batches if there are several, and otherwise the words.
-    inner = resources if len(batches) == 1 else replace(resources, threads=1)
+    if fits and len(batches) > 4 * resources.threads:
+        outer = resources
+    else:
+        inner, batches = resources, _batches(space, terms, top, outer)
 
     def answer(batch: slice) -> Answers:
         answers = _Search(space, terms[batch], signs, top, allowed).run(inner)
         return answers._replace(queries=answers.queries + batch.start)
 
     with single_threaded_blas():
-        yield from resources.run("Searching", answer, batches)
+        yield from outer.run("Searching", answer, batches)
 
 
 def _batches(space: Space, terms: I64, top: int, resources: Resources) -> list[slice]:
@@ -60,7 +65,7 @@ def _batches(space: Space, terms: I64, top: int, resources: Resources) -> list[s
     rows = space.rows
     cells = rows.sizes[terms].sum(axis=1) if isinstance(rows, Cells) else rows.dims * terms.shape[1]
     # A query takes memory for its index and for its shortlist.
-    costs = np.full(len(terms), 60 * cells + 400 * top)
+    costs = np.full(len(terms), 80 * cells + 400 * top)
     most_queries = max(1, min(_MOST_QUERIES, _MOST_ANSWERS // top))
     return cut_bands(np.maximum(costs, room // most_queries), room)
 
@@ -95,11 +100,12 @@ class _Search:
         rows, count = self.space.rows, len(self.terms)
         cells = rows.sizes if isinstance(rows, Cells) else np.full(len(rows), rows.dims)
         tile_scores = min(_TILE_SCORES, 2 * resources.band_cells)
-        sizes = np.maximum(cells, count * _BAND_CELLS // tile_scores)
+        band_cells = 4 * resources.band_cells
+        sizes = np.maximum(cells, count * band_cells // tile_scores)
         screen = partial(self._screen, self._estimator())
         held: list[tuple[I64, I64, F32]] = []
         limit = size = 0
-        for hits in resources.map(screen, cut_bands(sizes, _BAND_CELLS)):
+        for hits in resources.map(screen, cut_bands(sizes, band_cells)):
             held.append(hits)
             if (size := size + len(hits[0])) > limit:
                 held = [self._trim(held)]
@@ -141,8 +147,8 @@ class _Search:
         if len(low := np.flatnonzero(floors <= 0)):
             zeros = tile[:, low] == 0
             hits[:, low] &= ~zeros | (zeros.cumsum(axis=0, dtype=np.int32) <= self.top)
-        places = np.flatnonzero(hits)
-        return places % len(floors), places // len(floors) + band.start, tile.take(places)
+        words, queries = np.divmod(np.flatnonzero(hits), len(floors))
+        return queries, words + band.start, tile[words, queries]
 
     def _trim(self, held: list[tuple[I64, I64, F32]]) -> tuple[I64, I64, F32]:
         """Raise the floors to what the words in hand allow, and drop the words below them."""
@@ -150,11 +156,14 @@ class _Search:
         order = np.argsort(queries * 16.0 - estimates)
         sizes = np.bincount(queries, minlength=len(self.terms))
         full = np.flatnonzero(sizes >= self.top)
-        floors = self.floors.copy()  # Other threads are reading the old ones.
+        floors = np.full(len(self.terms), _RULED_OUT / 2, np.float32)
         last_listed = order[(np.cumsum(sizes) - sizes)[full] + self.top - 1]
-        floors[full] = np.maximum(floors[full], estimates[last_listed] - self.margins[full])
-        self.floors = floors
+        floors[full] = estimates[last_listed] - self.margins[full]
         keep = np.flatnonzero(estimates >= floors[queries])
+        if isinstance(self.space.rows, Cells) and len(self.signs) == 1:
+            # No score is negative, so a later word that shares nothing cannot enter a full list.
+            floors[full] = np.maximum(floors[full], np.finfo(np.float32).tiny)
+        self.floors = floors
         if len(keep) > 3 * self.top * len(floors) + 10_000:  # ties, which only exact scores settle
             keep = keep[self._rank(queries[keep], words[keep])[0]]
         return queries[keep], words[keep], estimates[keep]

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from cooc.arrays import F32, F64, narrowed
 from cooc.resources import Resources
 from cooc.rows import Cells, even_slices
-from cooc.vectors.kernels import PANEL, multiply_panel
+from cooc.vectors.kernels import PANEL, multiply_panels, zeroed_panels
 
 _TOLERANCE = 0.01  # of every residual, relative to its eigenvalue
 _BAND_CELLS = 2**20
@@ -79,12 +79,6 @@ def _transposed(matrix: Cells) -> Cells:
     return Cells(flipped.indptr.astype(np.int64), indices, flipped.data)
 
 
-def _aligned_panel(rows: int) -> F32:
-    """Zeros that start on a cache line, so that a row takes two lines and not three."""
-    memory = np.zeros(rows * PANEL + 16, np.float32)
-    return memory[-memory.ctypes.data % 64 // 4 :][: rows * PANEL].reshape(rows, PANEL)
-
-
 class _Product:
     """Multiplies a sparse matrix by up to PANEL columns."""
 
@@ -92,7 +86,7 @@ class _Product:
         self.matrix = matrix
         self._resources = resources
         self._bands = matrix.bands(_BAND_CELLS)
-        self._panel = _aligned_panel(len(matrix))
+        self._panel = zeroed_panels(1, len(matrix))[0]
 
     def __call__(self, columns: F32) -> F32:
         width = columns.shape[1]
@@ -101,9 +95,8 @@ class _Product:
 
         def multiply(rows: slice) -> None:
             band = self.matrix.band(rows)
-            multiply_panel(
-                band.indptr, band.indices, band.data, len(band), self._panel, result[rows]
-            )
+            sparse = band.indptr, band.indices, band.data, len(band)
+            multiply_panels(*sparse, self._panel, 1, len(self._panel), result[rows])
 
         self._resources.each(multiply, self._bands)
         return result[:, :width]
