@@ -13,7 +13,7 @@ from cooc.counting.grid import Grid
 from cooc.counting.summing import aligned, sum_jobs
 from cooc.counting.windows import Segment, renumber, with_boundary
 from cooc.errors import DataError
-from cooc.resources import Resources
+from cooc.resources import Resources, reuse_freed_memory
 from cooc.rows import Cells
 from cooc.settings import Settings
 from cooc.text.interning import look_up
@@ -39,6 +39,7 @@ def first_unseen(sources: list[Source]) -> str | None:
 def scan_piece(piece: list[Source], settings: Settings, memory: int, version: str) -> Scanned:
     if version != __version__:  # a worker that joined after the checks
         raise DataError(f"A worker has cooc {__version__}, not {version}. Install the same on all.")
+    reuse_freed_memory()
     resources = make_room_for_tokenizer(settings, Resources.of(1, memory))
     lexicon = Lexicon(resources)
     tokens = list(scan(read_texts(piece, settings, resources), settings, lexicon, resources))

@@ -9,7 +9,7 @@ from cooc.choices import MAX_DIMS, SVD_DIMS, SVD_EXPONENT, SVD_SMOOTHING
 from cooc.errors import DataError, require_range, whole
 from cooc.native.library import load_kernels
 from cooc.origin import SvdSettings
-from cooc.resources import ResourceOptions, Resources, single_threaded_blas
+from cooc.resources import ResourceOptions, Resources, return_freed_memory, single_threaded_blas
 from cooc.rows import Vectors
 from cooc.space import Space
 from cooc.storage.output import StrPath
@@ -49,6 +49,7 @@ def svd(
 
     if space.kind == "counts":
         space = ppmi(space, smoothing=SVD_SMOOTHING, **options)
+        return_freed_memory()
     matrix = space.cells("svd").resident()
     if not len(matrix.data):
         raise DataError("No pair is commoner than chance, so there are no vectors. Use more text.")
