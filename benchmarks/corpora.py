@@ -29,7 +29,7 @@ def zipf(name: str, tokens: int, words: int, letters: str, exponent: float) -> P
 
 
 def like_english() -> Path:
-    return zipf("latin.txt", 16_000_000, 700_000, "abcdefghijklmnopqrstuvwxyz", 1.1)
+    return zipf("latin.txt", 16_000_000, 700_000, "abcdefghijklmnopqrstuvwxyz", 1.2)
 
 
 def like_korean() -> Path:

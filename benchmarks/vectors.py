@@ -30,12 +30,13 @@ from cooc.rows import Vectors
 
 _SAMPLE_STEP = 20  # Slow peers answer one word in so many, and their time is scaled up.
 _ANALOGY_WORDS = 30_000
+_ROOMY = "64G"  # `svd` takes what it needs, and refuses a large vocabulary at the default.
 
 
 def run(inputs: Namespace) -> None:
     heading("Vectors")
     build = cooc("build", inputs.corpus, "--preset", "prose", "-o", "prose.npz")
-    reduce = cooc("svd", "prose.npz", "-o", "vectors.npz")
+    reduce = cooc("svd", "prose.npz", "--memory", _ROOMY, "-o", "vectors.npz")
     tokens = corpora.tokenized(inputs.corpus, "words")
     train = peer("word2vec", "train", tokens, "skipgram.kv", usable_cores(), times_itself=True)
     ours, theirs = race(lambda: build() + reduce(), train)
@@ -66,7 +67,7 @@ def _with_vectors(space: api.Space, vectors: Any) -> api.Space:
 def _beside_svds(space: api.Space) -> float:
     weights, triplets = api.load("ppmi.npz"), []
     ours, theirs = race(
-        call(lambda: api.svd(weights)),
+        call(lambda: api.svd(weights, memory=_ROOMY)),
         call(lambda: triplets.append(svds(weights.matrix, SVD_DIMS, random_state=0))),
     )
     report("`svd` in Python", ours, "SciPy's `svds`", theirs)
