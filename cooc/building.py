@@ -11,7 +11,7 @@ from cooc.native.library import load_kernels
 from cooc.resources import Progress, Resources
 from cooc.settings import Settings
 from cooc.space import Space
-from cooc.storage.output import StrPath
+from cooc.storage.output import StrPath, as_paths
 from cooc.storage.saving import Destination
 from cooc.text.korean import make_room_for_tokenizer
 from cooc.text.reading import read_strings, read_texts
@@ -58,8 +58,7 @@ def build(
         raise UsageError("Give either a corpus or lines=, and with a scheduler, a corpus.")
     resources = Resources.of(threads, memory, progress)
     settings = Settings.of(**options)
-    paths = [corpus] if isinstance(corpus, str | os.PathLike) else corpus or []
-    sources = find_sources(paths)
+    sources = [] if corpus is None else find_sources(as_paths(corpus))
     list_files = [path for path in (stopwords, vocab) if isinstance(path, str | os.PathLike)]
     everything = sources + find_sources(list_files)
     refuse_repeated_streams(everything)

@@ -52,6 +52,9 @@ class Cells:
     def sizes(self) -> I64:
         return np.diff(self.indptr)
 
+    def sizes_of(self, rows: Array) -> I64:
+        return self.indptr[rows + 1] - self.indptr[rows]
+
     @property
     def nbytes(self) -> int:
         return self.indices.nbytes + self.data.nbytes
@@ -73,10 +76,9 @@ class Cells:
         return self.band(slice(row, row + 1))
 
     def take(self, rows: Array) -> "Cells":
-        starts = self.indptr[rows]
-        sizes = self.indptr[rows + 1] - starts
+        sizes = self.sizes_of(rows)
         indptr = offsets(sizes)
-        places = np.repeat(starts - indptr[:-1], sizes) + np.arange(indptr[-1])
+        places = np.repeat(self.indptr[rows] - indptr[:-1], sizes) + np.arange(indptr[-1])
         take = self.pager.take
         return Cells(indptr, take(self.indices, places), take(self.data, places))
 

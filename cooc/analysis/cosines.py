@@ -36,7 +36,7 @@ def _sparse_dots(cells: Cells, first: I64, second: I64) -> F64:
     width = len(cells)
     height = max(1, min(len(distinct), 2**20 // width))
     laid_out, dots = np.zeros(height * width, cells.data.dtype), np.zeros(len(first))
-    sizes = cells.indptr[second + 1] - cells.indptr[second]
+    sizes = cells.sizes_of(second)
     for group in even_slices(len(distinct), height):
         rows = cells.take(distinct[group])
         places = rows.spread(np.arange(len(rows)) * width) + rows.indices
@@ -55,9 +55,7 @@ def _sparse_dots(cells: Cells, first: I64, second: I64) -> F64:
 def estimate_error(space: Space, queries: I64) -> F64:
     """The most by which an estimate can be off: float32 rounds once for each term of a sum."""
     rows = space.rows
-    terms = (
-        rows.dims if isinstance(rows, Vectors) else rows.indptr[queries + 1] - rows.indptr[queries]
-    )
+    terms = rows.dims if isinstance(rows, Vectors) else rows.sizes_of(queries)
     return np.full(len(queries), 2.0**-24) * (terms + 8)
 
 

@@ -96,7 +96,7 @@ def drift(
         tables = before.table(words[band], contexts), after.table(words[band], contexts)
         return _lost_agreement(*tables[0], *tables[1], deals, seed=band.start)
 
-    sizes = np.maximum(before.cells.sizes[before.ids], after.cells.sizes[after.ids])[words]
+    sizes = np.maximum(*(corpus.cells.sizes_of(corpus.ids[words]) for corpus in (before, after)))
     bands = cut_bands(sizes + 4 * _CONTEXTS, _BAND_CELLS)
     scores = rounded(np.concatenate(list(resources.run("Comparing", score, bands))))
     return [

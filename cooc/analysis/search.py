@@ -13,7 +13,7 @@ import numpy as np
 
 from cooc.analysis.cosines import Estimator, estimate_error, estimator, exact_cosines
 from cooc.analysis.ranking import best_of_each, rounded
-from cooc.arrays import F32, F64, I64, Mask, divide_or_zero
+from cooc.arrays import F32, F64, I64, Mask, divide_or_zero, offsets
 from cooc.resources import Resources, single_threaded_blas
 from cooc.rows import Cells, cut_bands
 from cooc.space import Space
@@ -63,7 +63,9 @@ def nearest(
 def _batches(space: Space, terms: I64, top: int, resources: Resources) -> list[slice]:
     room = resources.spare // 4 // resources.threads
     rows = space.rows
-    cells = rows.sizes[terms].sum(axis=1) if isinstance(rows, Cells) else rows.dims * terms.shape[1]
+    cells = (
+        rows.sizes_of(terms).sum(axis=1) if isinstance(rows, Cells) else rows.dims * terms.shape[1]
+    )
     # A query takes memory for its index and for its shortlist.
     costs = np.full(len(terms), 80 * cells + 400 * top)
     most_queries = max(1, min(_MOST_QUERIES, _MOST_ANSWERS // top))
@@ -72,13 +74,8 @@ def _batches(space: Space, terms: I64, top: int, resources: Resources) -> list[s
 
 class _Search:
     def __init__(self, space: Space, terms: I64, signs: F64, top: int, allowed: Mask) -> None:
-        self.space, self.terms, self.signs, self.top, self.allowed = (
-            space,
-            terms,
-            signs,
-            top,
-            allowed,
-        )
+        self.space, self.terms, self.signs = space, terms, signs
+        self.top, self.allowed = top, allowed
         self.lengths = np.sqrt(np.maximum(sum(map(self._dot_with_term, range(len(signs)))), 0))
         # Two estimates may each be off, and scores a millionth apart may tie.
         errors = estimate_error(space, terms.ravel()).reshape(terms.shape)
@@ -157,7 +154,7 @@ class _Search:
         sizes = np.bincount(queries, minlength=len(self.terms))
         full = np.flatnonzero(sizes >= self.top)
         floors = np.full(len(self.terms), _RULED_OUT / 2, np.float32)
-        last_listed = order[(np.cumsum(sizes) - sizes)[full] + self.top - 1]
+        last_listed = order[offsets(sizes)[full] + self.top - 1]
         floors[full] = estimates[last_listed] - self.margins[full]
         keep = np.flatnonzero(estimates >= floors[queries])
         if isinstance(self.space.rows, Cells) and len(self.signs) == 1:

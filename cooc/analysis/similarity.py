@@ -71,7 +71,7 @@ def analogy(
     terms = resolve(space, [a, b, c])[None]
     [answers] = nearest(space, terms, top, allowed, Resources.of(**options), ANALOGY_SIGNS)
     words = space.vocabulary.spell(answers.words)
-    return list(map(Candidate, answers.ranks.tolist(), words, answers.scores.tolist()))
+    return as_rows(Candidate, answers.ranks.tolist(), words, answers.scores.tolist())
 
 
 def _allowed(space: Space, top: int, min_count: int) -> Mask:

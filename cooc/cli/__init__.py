@@ -45,9 +45,8 @@ def _run() -> int:
         return 2
     except click.UsageError as error:
         say_error(error.format_message())
-        advice = ", or put -- before a word that starts with -" * isinstance(
-            error, click.NoSuchOption
-        )
+        is_option = isinstance(error, click.NoSuchOption)
+        advice = ", or put -- before a word that starts with -" if is_option else ""
         say(f"Try '{error.ctx.command_path if error.ctx else 'cooc'} --help'{advice}.")
         return 2
     except BrokenPipeError:

@@ -17,7 +17,7 @@ def command(function: Callable[..., None]) -> click.Command:
 
     @wraps(function)
     def run(quiet: bool, **arguments: Any) -> int:
-        from cooc.resources import share_freed_memory
+        from cooc.allocator import share_freed_memory
 
         share_freed_memory()
         reporter = Reporter(quiet)

@@ -8,12 +8,13 @@ import os
 import numpy as np
 
 from cooc import __version__
+from cooc.allocator import reuse_freed_memory
 from cooc.arrays import I32, I64, Array
 from cooc.counting.grid import Grid
 from cooc.counting.summing import aligned, sum_jobs
 from cooc.counting.windows import Segment, renumber, with_boundary
 from cooc.errors import DataError
-from cooc.resources import Resources, reuse_freed_memory
+from cooc.resources import Resources
 from cooc.rows import Cells
 from cooc.settings import Settings
 from cooc.text.interning import look_up

@@ -17,7 +17,7 @@ from cooc.resources import ResourceOptions, Resources
 from cooc.settings import WORD_LISTS, Settings
 from cooc.space import Space
 from cooc.storage.loading import load, load_header
-from cooc.storage.output import StrPath
+from cooc.storage.output import StrPath, as_paths
 from cooc.storage.saving import Destination
 from cooc.storage.spool import Spool
 from cooc.text.lexicon import Lexicon
@@ -36,7 +36,7 @@ def merge(
     **options: Unpack[ResourceOptions],
 ) -> Space:
     """Add count files. The result is that of one build over all their texts, in the same order."""
-    paths = [Path(file) for file in ([files] if isinstance(files, str | os.PathLike) else files)]
+    paths = [Path(file) for file in as_paths(files)]
     if not paths:
         raise UsageError("merge needs at least one file.")
     cuts = Settings.of(min_count=min_count, max_vocab=max_vocab)

@@ -33,7 +33,7 @@ class Part:
         first, last = np.searchsorted(self.targets, np.array([rows.start, rows.stop], np.int32))
         sources = np.arange(first, last) if self.sources is None else self.sources[first:last]
         sources = sources.astype(np.int64, copy=False)
-        sizes = self.cells.indptr[sources + 1] - self.cells.indptr[sources]
+        sizes = self.cells.sizes_of(sources)
         self.cells.pager.will_read(20 * int(sizes.sum() + len(sizes)))
         return _Selection(self, sources, self.targets[first:last] - np.int64(rows.start), sizes)
 

@@ -13,6 +13,10 @@ StrPath = str | os.PathLike[str]
 _MARK = "user.cooc.size"
 
 
+def as_paths(paths: StrPath | Iterable[StrPath]) -> list[StrPath]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+
+
 class Output:
     """A file to be written. Making one checks that it can be, so make it before the work starts."""
 

@@ -5,11 +5,12 @@ from typing import Unpack
 
 import numpy as np
 
+from cooc.allocator import return_freed_memory
 from cooc.choices import MAX_DIMS, SVD_DIMS, SVD_EXPONENT, SVD_SMOOTHING
 from cooc.errors import DataError, require_range, whole
 from cooc.native.library import load_kernels
 from cooc.origin import SvdSettings
-from cooc.resources import ResourceOptions, Resources, return_freed_memory, single_threaded_blas
+from cooc.resources import ResourceOptions, Resources, single_threaded_blas
 from cooc.rows import Vectors
 from cooc.space import Space
 from cooc.storage.output import StrPath
