@@ -7,8 +7,8 @@ from importlib import import_module
 from pathlib import Path
 
 from benchmarks import corpora
-from cooc.native.library import load_kernels
-from cooc.resources import usable_cores
+from cooc.runtime.native.library import load_kernels
+from cooc.runtime.resources import usable_cores
 
 SECTIONS = ("counting", "queries", "vectors", "scaling")
 

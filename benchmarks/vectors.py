@@ -24,9 +24,9 @@ from benchmarks.measuring import (
     row,
     verdict,
 )
-from cooc.choices import SVD_DIMS, SVD_EXPONENT, SVD_SMOOTHING
-from cooc.resources import usable_cores
-from cooc.rows import Vectors
+from cooc.base.choices import SVD_DIMS, SVD_EXPONENT, SVD_SMOOTHING
+from cooc.model.rows import Vectors
+from cooc.runtime.resources import usable_cores
 
 _SAMPLE_STEP = 20  # Slow peers answer one word in so many, and their time is scaled up.
 _ANALOGY_WORDS = 30_000

@@ -13,47 +13,47 @@ __version__ = "0.1.0"
 
 # Names load on first use, so that `cooc --help` and each command import only what they need.
 _HOMES = {
-    "analysis.collocation": ["collocates", "compare"],
-    "analysis.drifting": ["drift"],
-    "analysis.evaluation": ["evaluate"],
-    "analysis.explanation": ["explain"],
-    "analysis.similarity": ["analogy", "cosine", "similar", "similar_all"],
-    "building": ["build"],
-    "counting.merging": ["merge"],
-    "errors": ["CoocError", "DataError", "UsageError", "WordError"],
-    "exporting": ["export"],
+    "query.collocation": ["collocates", "compare"],
+    "query.drifting": ["drift"],
+    "query.evaluation": ["evaluate"],
+    "query.explanation": ["explain"],
+    "query.similarity": ["analogy", "cosine", "similar", "similar_all"],
+    "count.building": ["build"],
+    "count.merging": ["merge"],
+    "base.errors": ["CoocError", "DataError", "UsageError", "WordError"],
+    "exporting.exports": ["export"],
     "plotting": ["plot"],
-    "space": ["Space"],
+    "model.space": ["Space"],
     "storage.loading": ["load"],
     "storage.saving": ["save"],
     "vectors.reduction": ["svd"],
-    "weighting": ["ppmi"],
+    "vectors.weighting": ["ppmi"],
 }
 __all__ = [name for names in _HOMES.values() for name in names]
 
 if TYPE_CHECKING:
-    from cooc.analysis.collocation import collocates as collocates
-    from cooc.analysis.collocation import compare as compare
-    from cooc.analysis.drifting import drift as drift
-    from cooc.analysis.evaluation import evaluate as evaluate
-    from cooc.analysis.explanation import explain as explain
-    from cooc.analysis.similarity import analogy as analogy
-    from cooc.analysis.similarity import cosine as cosine
-    from cooc.analysis.similarity import similar as similar
-    from cooc.analysis.similarity import similar_all as similar_all
-    from cooc.building import build as build
-    from cooc.counting.merging import merge as merge
-    from cooc.errors import CoocError as CoocError
-    from cooc.errors import DataError as DataError
-    from cooc.errors import UsageError as UsageError
-    from cooc.errors import WordError as WordError
-    from cooc.exporting import export as export
+    from cooc.base.errors import CoocError as CoocError
+    from cooc.base.errors import DataError as DataError
+    from cooc.base.errors import UsageError as UsageError
+    from cooc.base.errors import WordError as WordError
+    from cooc.count.building import build as build
+    from cooc.count.merging import merge as merge
+    from cooc.exporting.exports import export as export
+    from cooc.model.space import Space as Space
     from cooc.plotting import plot as plot
-    from cooc.space import Space as Space
+    from cooc.query.collocation import collocates as collocates
+    from cooc.query.collocation import compare as compare
+    from cooc.query.drifting import drift as drift
+    from cooc.query.evaluation import evaluate as evaluate
+    from cooc.query.explanation import explain as explain
+    from cooc.query.similarity import analogy as analogy
+    from cooc.query.similarity import cosine as cosine
+    from cooc.query.similarity import similar as similar
+    from cooc.query.similarity import similar_all as similar_all
     from cooc.storage.loading import load as load
     from cooc.storage.saving import save as save
     from cooc.vectors.reduction import svd as svd
-    from cooc.weighting import ppmi as ppmi
+    from cooc.vectors.weighting import ppmi as ppmi
 else:
 
     def __getattr__(name):

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, settings
 from support import HELLO
 
 import cooc
-from cooc.native.library import load_kernels
+from cooc.runtime.native.library import load_kernels
 
 # Examples share a test's folder, and each writes its own files afresh.
 settings.register_profile(

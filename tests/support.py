@@ -14,7 +14,7 @@ import pytest
 from hypothesis import strategies as st
 
 import cooc
-from cooc.resources import Resources
+from cooc.runtime.resources import Resources
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "sample_corpora"
@@ -92,7 +92,7 @@ def cramped(block=2**20, segment=2**30, band=2**19):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Resources, "block_bytes", block)
         patch.setattr(Resources, "band_cells", band)
-        patch.setattr("cooc.counting.local.MAX_SEGMENT_TOKENS", segment)
+        patch.setattr("cooc.count.local.MAX_SEGMENT_TOKENS", segment)
         yield
 
 

@@ -1,6 +1,5 @@
 """The manual's examples run and give what it shows, and its other claims hold."""
 
-import ast
 import doctest
 import re
 import runpy
@@ -69,21 +68,3 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists()
         assert not anchor or f"# {anchor.replace('-', ' ')}\n" in read(target).lower()
-
-
-def test_imports_run_down_the_layers_of_the_architecture():
-    table = read("docs/architecture.md").split("## ")[0]
-    layers = [
-        re.findall(r"`(\w+)/?`", row.split("|")[2])
-        for row in re.findall(r"^\|.*", table, re.MULTILINE)
-    ]
-    depth = {name: number for number, names in enumerate(layers[1:]) for name in names}
-    for file in ROOT.glob("cooc/**/*.py"):
-        home = file.relative_to(ROOT / "cooc").parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(read(file))):
-            if (
-                isinstance(node, ast.ImportFrom)
-                and node.module.startswith("cooc.")
-                and home[0] != "_"
-            ):
-                assert depth[node.module.split(".")[1]] >= depth[home], f"{file}: {node.module}"

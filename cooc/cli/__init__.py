@@ -9,15 +9,19 @@ from typing import NoReturn
 import click
 
 from cooc import __version__
-from cooc.cli import contents, make, query
+from cooc.base.errors import CoocError, UsageError
+from cooc.cli import collocation, contents, counting, exporting, plotting, similarity, vectors
 from cooc.cli.messages import say, say_error
 from cooc.cli.signals import exit_on_signals
-from cooc.errors import CoocError, UsageError
 
 
 @click.group(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    commands=[*make.COMMANDS, *query.COMMANDS, *contents.COMMANDS],
+    commands=[
+        command
+        for module in (counting, vectors, similarity, collocation, contents, exporting, plotting)
+        for command in module.COMMANDS
+    ],
 )
 @click.version_option(__version__, prog_name="cooc", message="%(prog)s %(version)s")
 def cli() -> None:

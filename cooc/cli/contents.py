@@ -29,7 +29,7 @@ def show(reporter: Reporter, file: str, words: tuple[str, ...], style: str | Non
     """
     import numpy as np
 
-    from cooc.analysis.lookup import resolve
+    from cooc.query.lookup import resolve
 
     space = cooc.load(file)
     cells = space.cells("show")
@@ -66,7 +66,7 @@ def vocab(reporter: Reporter, file: str, style: str | None) -> None:
     Example:
       cooc vocab matrix.npz | sort -k3,3nr | head
     """
-    from cooc.rows import even_slices
+    from cooc.model.rows import even_slices
 
     vocabulary = cooc.load(file).vocabulary
     printer = Printer(reporter, style, ["id", "word", "count"])

@@ -5,7 +5,8 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from cooc.escaping import visible
+from cooc.base.errors import CoocError
+from cooc.base.escaping import visible
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -19,7 +20,7 @@ def say(message: object) -> None:
 
 
 def say_error(error: object) -> None:
-    say(f"Error: {error}")
+    say(f"Error: {error.for_command_line if isinstance(error, CoocError) else error}")
 
 
 class Reporter:

@@ -17,7 +17,7 @@ def command(function: Callable[..., None]) -> click.Command:
 
     @wraps(function)
     def run(quiet: bool, **arguments: Any) -> int:
-        from cooc.allocator import share_freed_memory
+        from cooc.runtime.allocator import share_freed_memory
 
         share_freed_memory()
         reporter = Reporter(quiet)
@@ -72,5 +72,5 @@ result_format = option(
 )
 resources = _combined(
     count("--threads", None, "Threads to use.  [default: all usable cores]"),
-    option("--memory", default="2G", metavar="SIZE", help="Most memory to use, such as 600M."),
+    option("--memory", metavar="SIZE", help="Most memory to use, such as 600M.  [default: 2G]"),
 )

@@ -7,8 +7,8 @@ from itertools import chain, groupby
 
 import click
 
+from cooc.base.errors import DataError, WordError
 from cooc.cli.messages import Reporter
-from cooc.errors import DataError, WordError
 
 _ROWS_PER_BATCH = 100_000
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, islice
 from typing import Any
 
+from cooc.base.escaping import visible
 from cooc.cli.messages import Reporter
-from cooc.escaping import visible
 
 Row = tuple[Any, ...]
 _ROWS_AT_ONCE = {"table": 500, "tsv": 4096, "csv": 4096, "json": 4096}

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
-from cooc.arrays import F64
-from cooc.escaping import visible
+from cooc.base.arrays import F64
+from cooc.base.escaping import visible
 from cooc.plotting.fonts import families_for
 
 INK, GREY = "#22262b", "#6b7280"

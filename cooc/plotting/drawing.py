@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.colors import PowerNorm
 from matplotlib.text import Text
 
-from cooc.arrays import F64
+from cooc.base.arrays import F64
 from cooc.plotting.canvas import GREY, INK, Canvas
 from cooc.plotting.layout import embed, place
 from cooc.plotting.selection import Graph, Table

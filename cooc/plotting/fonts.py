@@ -6,7 +6,7 @@ import regex
 from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font
 
-from cooc.errors import DataError
+from cooc.base.errors import DataError
 
 _BUNDLED = "DejaVu Sans"  # It comes with matplotlib.
 _UNUSABLE = OSError, RuntimeError, ValueError  # a font removed, damaged, or made of bitmaps

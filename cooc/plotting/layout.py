@@ -4,7 +4,7 @@ from itertools import count
 
 import numpy as np
 
-from cooc.arrays import F64, Mask
+from cooc.base.arrays import F64, Mask
 
 _ROUNDS = 400
 _NEAREST = 0.1  # of the mean distance, so that identical words get a dot each

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from cooc.analysis.lookup import OnError, Words, resolve
-from cooc.choices import PLOTS
-from cooc.errors import UsageError, WordError, needs_extra, require_choice, require_range
+from cooc.base.arguments import StrPath, public
+from cooc.base.choices import PLOTS
+from cooc.base.errors import UsageError, WordError, needs_extra, require_choice, require_range
+from cooc.model.space import Space
 from cooc.plotting import selection
-from cooc.space import Space
-from cooc.storage.output import Output, StrPath
+from cooc.query.lookup import OnError, Words, resolve
+from cooc.storage.output import Output
 
 _USUAL_TOP = 10
 _MOST_WORDS = {"map": 300, "network": 300, "heatmap": 100}
@@ -22,6 +23,7 @@ _PICTURE = re.compile(
 )
 
 
+@public
 def plot(
     space: Space,
     words: Words,

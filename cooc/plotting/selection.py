@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cooc.analysis.cosines import exact_cosines
-from cooc.analysis.lookup import resolve
-from cooc.analysis.ranking import best, rounded
-from cooc.analysis.similarity import similar
-from cooc.arrays import F64, I64, Array
-from cooc.association import Margins, logdice
+from cooc.base.arrays import F64, I64, Array
+from cooc.model.space import Space
 from cooc.plotting.layout import hops
-from cooc.resources import Resources
-from cooc.space import Space
+from cooc.query.cosines import exact_cosines
+from cooc.query.lookup import resolve
+from cooc.query.ranking import best, rounded
+from cooc.query.similarity import similar
+from cooc.runtime.resources import Resources
+from cooc.vectors.association import Margins, logdice
 
 Link = tuple[int, int, float]
 """A query's place among the queries, the id of a word that it brings, and their score."""

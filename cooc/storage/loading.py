@@ -7,18 +7,20 @@ from pathlib import Path
 
 import numpy as np
 
-from cooc.errors import DataError, os_errors_as
-from cooc.origin import Origin
-from cooc.resources import Resources
-from cooc.rows import Cells, Vectors
-from cooc.space import Space
+from cooc.base.arguments import public
+from cooc.base.errors import DataError, os_errors_as
+from cooc.model.origin import Origin
+from cooc.model.rows import Cells, Vectors
+from cooc.model.space import Space
+from cooc.model.vocabulary import Vocabulary
+from cooc.runtime.resources import Resources
 from cooc.storage.npz import NpzReader
-from cooc.vocabulary import Vocabulary
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _VALUE_TYPES = {"counts": ("int32", "int64", "float64"), "ppmi": ("float32",)}
 
 
+@public
 def load(path: str | os.PathLike[str], *, threads: int | None = None) -> Space:
     """Open a file that cooc saved. It is mapped, not copied, so it may be larger than memory."""
     path = Path(path)

@@ -16,10 +16,10 @@ import numpy as np
 from numpy.lib import format as npy
 from zlib_ng.zlib_ng import crc32, crc32_combine  # four times the speed of zlib's
 
-from cooc.arrays import Array
-from cooc.paging import Pager
-from cooc.resources import Resources
-from cooc.rows import even_slices
+from cooc.base.arrays import Array
+from cooc.model.rows import even_slices
+from cooc.runtime.paging import Pager
+from cooc.runtime.resources import Resources
 
 _ALIGNMENT = 64
 _PADDING_FIELD = 0xD935  # the id that other zip tools use for alignment

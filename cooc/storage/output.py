@@ -7,14 +7,10 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from cooc.errors import DataError, UsageError, os_errors_as
+from cooc.base.arguments import StrPath
+from cooc.base.errors import DataError, UsageError, os_errors_as
 
-StrPath = str | os.PathLike[str]
 _MARK = "user.cooc.size"
-
-
-def as_paths(paths: StrPath | Iterable[StrPath]) -> list[StrPath]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
 class Output:

@@ -3,33 +3,41 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Unpack
 
 import numpy as np
 
-from cooc.arrays import F64, I32, I64, narrowed, offsets
-from cooc.origin import Kind, Origin
-from cooc.resources import ResourceOptions, Resources
-from cooc.rows import Cells, Vectors
-from cooc.space import Space
+from cooc.base.arguments import StrPath, public
+from cooc.base.arrays import F64, I32, I64, narrowed, offsets
+from cooc.model.origin import Kind, Origin
+from cooc.model.rows import Cells, Vectors
+from cooc.model.space import Space
+from cooc.model.vocabulary import Vocabulary
+from cooc.runtime.budget import Count
+from cooc.runtime.resources import Progress, Resources
 from cooc.storage.loading import FORMAT_VERSION, kind_of
 from cooc.storage.npz import NpzReader, NpzWriter
-from cooc.storage.output import Output, StrPath
+from cooc.storage.output import Output
 from cooc.storage.spool import Spool
-from cooc.vocabulary import Vocabulary
 
 BandJobs = list[Callable[[], Cells]]
 """A matrix that is yet to be computed: each job gives the next band of its rows."""
 
 
+@public
 def save(
-    space: Space, path: StrPath, *, force: bool = False, **options: Unpack[ResourceOptions]
+    space: Space,
+    path: StrPath,
+    *,
+    force: bool = False,
+    threads: int | None = None,
+    memory: int | str | None = None,
+    progress: Progress | None = None,
 ) -> None:
     """Write a space to a file, which appears whole or not at all.
 
     It replaces a cooc file of the same kind, and any other file only with `force`.
     """
-    resources = Resources.of(**options)
+    resources = Resources.of(threads, memory, progress)
     destination = Destination(path, space.kind, [space.path], force)
     if isinstance(space.rows, Vectors):
         destination.put_vectors(space.origin, space.vocabulary, space.rows, resources)
@@ -66,7 +74,7 @@ class Destination:
         if self._output is None:
             cells, norms = zip(*bands, strict=True)
             return Space(origin, vocabulary, Cells.stack(cells), np.concatenate(norms))
-        with self._output.open() as file, Spool(resources.spare // 8) as values:
+        with self._output.open() as file, Spool(resources.share(Count.VALUES)) as values:
             archive = _start(NpzWriter(file), origin, vocabulary)
             indptr, all_norms = _write_cells(archive, bands, len(vocabulary), values)
             archive.finish()

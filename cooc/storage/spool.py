@@ -8,8 +8,8 @@ from typing import IO, Any, Self
 
 import numpy as np
 
-from cooc.arrays import Array
-from cooc.errors import os_errors_as
+from cooc.base.arrays import Array
+from cooc.base.errors import os_errors_as
 
 
 def temporary_errors() -> AbstractContextManager[None]:

@@ -1,1 +1,1 @@
-"""Dense vectors: `reduction` chooses and scales them, and `lanczos` finds them."""
+"""From counts to weights and dense vectors."""

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from cooc.arrays import F32, I32, I64
-from cooc.native import kernel
-from cooc.native.intrinsics import local_floats, prefetch
+from cooc.base.arrays import F32, I32, I64
+from cooc.runtime.native import kernel
+from cooc.runtime.native.intrinsics import local_floats, prefetch
 
 PANEL = 32
 """Columns multiplied at once. A row of them stays in registers, and all of them in the cache."""

@@ -9,9 +9,9 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse import csr_array
 
-from cooc.arrays import F32, F64, narrowed
-from cooc.resources import Resources
-from cooc.rows import Cells, even_slices
+from cooc.base.arrays import F32, F64, narrowed
+from cooc.model.rows import Cells, even_slices
+from cooc.runtime.resources import Resources
 from cooc.vectors.kernels import PANEL, multiply_panels, zeroed_panels
 
 _TOLERANCE = 0.01  # of every residual, relative to its eigenvalue

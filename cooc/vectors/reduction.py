@@ -1,24 +1,24 @@
 """`svd`: from counts or PPMI to dense word vectors."""
 
 from dataclasses import replace
-from typing import Unpack
 
 import numpy as np
 
-from cooc.allocator import return_freed_memory
-from cooc.choices import MAX_DIMS, SVD_DIMS, SVD_EXPONENT, SVD_SMOOTHING
-from cooc.errors import DataError, require_range, whole
-from cooc.native.library import load_kernels
-from cooc.origin import SvdSettings
-from cooc.resources import ResourceOptions, Resources, single_threaded_blas
-from cooc.rows import Vectors
-from cooc.space import Space
-from cooc.storage.output import StrPath
+from cooc.base.arguments import StrPath, public
+from cooc.base.choices import MAX_DIMS, SVD_DIMS, SVD_EXPONENT, SVD_SMOOTHING
+from cooc.base.errors import DataError, require_range
+from cooc.model.origin import SvdSettings
+from cooc.model.rows import Vectors
+from cooc.model.space import Space
+from cooc.runtime.allocator import return_freed_memory
+from cooc.runtime.native.library import load_kernels
+from cooc.runtime.resources import Progress, Resources, single_threaded_blas
 from cooc.storage.saving import Destination
 from cooc.vectors.lanczos import basis_size, leading_triplets
-from cooc.weighting import ppmi
+from cooc.vectors.weighting import ppmi
 
 
+@public
 def svd(
     space: Space,
     *,
@@ -27,7 +27,9 @@ def svd(
     add_contexts: bool | None = None,
     output: StrPath | None = None,
     force: bool = False,
-    **options: Unpack[ResourceOptions],
+    threads: int | None = None,
+    memory: int | str | None = None,
+    progress: Progress | None = None,
 ) -> Space:
     """Word vectors (U + V)·Σᵉˣᵖᵒⁿᵉⁿᵗ, or with U alone, from the truncated SVD of a PPMI matrix.
 
@@ -36,8 +38,8 @@ def svd(
     """
     require_range("--exponent", exponent, 0, 1)
     if dims is not None:
-        require_range("--dims", dims := whole("--dims", dims), 1, MAX_DIMS)
-    resources = Resources.of(**options)
+        require_range("--dims", dims, 1, MAX_DIMS)
+    resources = Resources.of(threads, memory, progress)
     cell_count = len(space.cells("svd").data)
     if dims and dims > len(space):
         raise DataError(f"{space.name} has {len(space):,} words, so --dims cannot be {dims}.")
@@ -49,7 +51,9 @@ def svd(
     load_kernels()
 
     if space.kind == "counts":
-        space = ppmi(space, smoothing=SVD_SMOOTHING, **options)
+        space = ppmi(
+            space, smoothing=SVD_SMOOTHING, threads=threads, memory=memory, progress=progress
+        )
         return_freed_memory()
     matrix = space.cells("svd").resident()
     if not len(matrix.data):
@@ -72,9 +76,4 @@ def _check_memory(words: int, cells: int, dims: int, resources: Resources) -> No
     # The matrix and its transpose, the basis, the result, a few panels, and the small problem.
     basis = min(basis_size(dims), words)
     needed = 16 * cells + 4 * words * (basis + dims + 300) + 48 * basis**2 + 2**26
-    if needed > resources.spare:
-        raise DataError(
-            f"An SVD of {words:,} words in {dims} dimensions needs --memory "
-            f"{resources.memory_for(needed)}. Give that, or keep fewer words by building with "
-            "--min-count or --max-vocab."
-        )
+    resources.reserve(needed, f"An SVD of {words:,} words in {dims} dimensions")

@@ -121,7 +121,7 @@ def test_an_ascii_locale():
 
 
 def test_only_the_granted_cores_are_used():
-    script = "from cooc.resources import Resources; print(Resources.of().threads)"
+    script = "from cooc.runtime.resources import Resources; print(Resources.of().threads)"
     one_core = {min(os.sched_getaffinity(0))}
     command = [sys.executable, "-c", script]
     assert (

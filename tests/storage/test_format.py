@@ -25,7 +25,7 @@ def test_numpy_and_scipy_alone_read_everything(hello, hello_file):
     with np.load(hello_file, allow_pickle=False) as members:
         assert members["words"].tobytes().decode().split("\n")[:-1] == list(hello.words)
         assert members["counts"].tolist() == [1, 2, 1, 1, 1, 1, 1]
-        assert (members["kind"], members["format_version"]) == ("counts", 1)
+        assert (members["kind"], members["format_version"]) == ("counts", 2)
         assert json.loads(members["settings"].item())["build"]["window"] == [1, 1]
 
 
@@ -59,8 +59,8 @@ def test_foreign_files_are_told_apart(hello, hello_file):
     assert "text file" in refusal("similar", "text.npz", "you")
     assert "cut off" in refusal("similar", "cut.npz", "you")
     assert "bare SciPy matrix" in refusal("similar", "bare.npz", "you")
-    assert "newer format version 2" in refusal(
-        "similar", resave(hello_file, format_version=2), "you"
+    assert "newer format version 3" in refusal(
+        "similar", resave(hello_file, format_version=3), "you"
     )
     assert "No such file" in refusal("similar", "missing.npz", "you")
 

@@ -1,0 +1,1 @@
+"""What every layer uses: array types, errors, argument checks and the values of options."""

@@ -1,0 +1,87 @@
+"""The exceptions that cooc raises. Each message names the cause and the remedy."""
+
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+_OPTION = re.compile(
+    r"""
+    (?<!\w)'[^']*' | `[^`]*`                       # the user's own text and commands stay as is
+    | (?<![^\s(]) (?P<option> --[a-z][a-z-]* | -o)
+      (?![\w/] | \.\w)                             # not the start of a file's name
+      (?: [ ] (?P<value> \d+M? ) \b )?
+    """,
+    re.VERBOSE,
+)
+_FLAGS = ("force", "lemma", "keep_case", "close_gaps", "word_order", "by_spelling")
+
+
+class CoocError(Exception):
+    """Anything that cooc refuses to do.
+
+    Messages are written once, naming options as the command line does. `str` gives them to a
+    Python caller as keywords: "Lower --min-count" becomes "Lower min_count=".
+    """
+
+    @property
+    def for_command_line(self) -> str:
+        return super().__str__()
+
+    def __str__(self) -> str:
+        return _OPTION.sub(_as_keyword, self.for_command_line)
+
+
+def _as_keyword(match: re.Match[str]) -> str:
+    option, value = match["option"], match["value"] or ""
+    if option is None:
+        return match[0]
+    name = "output" if option == "-o" else option.removeprefix("--").replace("-", "_")
+    if value.endswith("M"):
+        return f"{name}={value!r}"
+    return f"{name}={True if name in _FLAGS else value}"
+
+
+class UsageError(CoocError, ValueError):
+    """An option has a value that makes no sense."""
+
+
+class DataError(CoocError):
+    """A corpus or file cannot be used as it is, or the machine cannot hold it."""
+
+
+class WordError(DataError, LookupError):
+    """A query word is unknown or has no contexts."""
+
+
+def require_choice(option: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise UsageError(f"{option} must be one of {', '.join(choices)}, not {value!r}.")
+
+
+def require_range(option: str, value: float, least: float, most: float = 2**62) -> None:
+    if not least <= value <= most:
+        allowed = f"at least {least}" if most == 2**62 > value else f"from {least} to {most:,}"
+        raise UsageError(f"{option} must be {allowed}, not {value}.")
+
+
+@contextmanager
+def os_errors_as(failure: str, remedy: str) -> Iterator[None]:
+    """Put an operating system's error in terms of what the user asked for."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # The reader has seen enough, which is no fault.
+    except OSError as error:
+        raise DataError(f"{failure}: {error.strerror or error}. {remedy}") from error
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Wrap the imports of an optional dependency."""
+    try:
+        yield
+    except ImportError as error:
+        raise DataError(
+            f"{purpose} needs {error.name}, which is not installed. Run: pip install "
+            f"'cooc[{extra}]' (in a checkout: pip install '.[{extra}]')"
+        ) from error

@@ -1,0 +1,33 @@
+"""The command that writes files for other tools."""
+
+from typing import Any
+
+import click
+
+import cooc
+from cooc.base import choices
+from cooc.cli import options
+from cooc.cli.messages import Reporter
+from cooc.cli.options import command, count, option
+
+
+@command
+@options.file
+@option("--to", type=click.Choice(choices.EXPORTS), required=True, help="The format.")
+@options.output("Where to write, or - for standard output.", required=True)
+@count("--top", None, f"Edges in a graphml network.  [default: {choices.GRAPH_EDGES}]")
+@options.resources
+def export(reporter: Reporter, file: str, to: str, output: str, **settings: Any) -> None:
+    """Write a file for another tool.
+
+    The word2vec formats need vectors. glove also writes its word list, as OUTPUT.vocab.
+
+    \b
+    Example:
+      cooc export matrix.svd.npz --to word2vec -o vectors.txt
+    """
+    written = cooc.export(cooc.load(file, threads=settings["threads"]), to, output, **settings)
+    reporter.wrote(" and ".join(written))
+
+
+COMMANDS = [export]

@@ -1,0 +1,1 @@
+"""The nouns that every step takes and returns: documents, a corpus, a space, their settings."""

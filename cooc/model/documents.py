@@ -1,0 +1,40 @@
+"""What readers give: text, cut into documents that have fields."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from cooc.base.arrays import I64
+
+
+@dataclass(frozen=True)
+class Tagged:
+    """Tokens that a treebank, a tagger or a Python caller has already found in some text."""
+
+    words: Sequence[str]
+    starts: I64  # where each is written, in bytes from the start of the text; never falling
+    ends: I64
+    lemmas: Sequence[str] | None = None
+    pos: Sequence[str] | None = None  # Universal Dependencies parts of speech
+    tags: Sequence[str] | None = None  # the source's own tags, such as JKO
+    sentences: I64 | None = None  # the first token of each sentence, if the source knows them
+
+
+@dataclass(frozen=True)
+class Documents:
+    """Consecutive documents of one file.
+
+    A long document goes on in the next batch: text before the first of `starts` belongs to the
+    last document that began. Text never ends inside a word or a CRLF, and white space lies
+    between any two documents in it.
+    """
+
+    file: str
+    text: bytes  # UTF-8
+    starts: I64  # where each document begins, in bytes
+    rows: I64 | None = None  # the row or line of each; None if the whole file is one document
+    # For each field, a value for each document, or one string that holds for them all.
+    fields: Mapping[str, Sequence[str] | str] = field(default_factory=dict)
+    tagged: Tagged | None = None
+    # Plain UTF-8 is passed on undecoded, because the scanner decodes only distinct chunks. This
+    # is then the line (if known) and byte of the file at which the text starts, for the error.
+    unchecked_from: tuple[int | None, int] | None = None

@@ -1,0 +1,74 @@
+"""How a space was made: the settings of each step, and what became of the corpus."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from cooc.base.errors import DataError
+from cooc.model.settings import Settings
+
+Kind = Literal["counts", "ppmi", "svd"]
+_CONTENT_AND_MAKER = {
+    "counts": ("counts", "cooc build"),
+    "ppmi": ("PPMI weights", "cooc ppmi"),
+    "svd": ("SVD vectors", "cooc svd"),
+}
+
+
+@dataclass(frozen=True)
+class CorpusFacts:
+    files: int
+    tokens: int  # including those of dropped words
+    excluded_tokens: int  # dropped by --stopwords or --vocab
+    pruned_words: int  # dropped by --min-count or --max-vocab
+    pruned_tokens: int
+
+
+@dataclass(frozen=True)
+class PpmiSettings:
+    smoothing: float
+    shift: float
+
+
+@dataclass(frozen=True)
+class SvdSettings:
+    dims: int
+    exponent: float
+    add_contexts: bool
+
+
+@dataclass(frozen=True)
+class Origin:
+    build: Settings
+    corpus: CorpusFacts
+    ppmi: PpmiSettings | None = None
+    svd: SvdSettings | None = None
+
+    @property
+    def kind(self) -> Kind:
+        return "svd" if self.svd else "ppmi" if self.ppmi else "counts"
+
+    def require(self, purpose: str, name: str, *kinds: Kind) -> None:
+        if self.kind not in kinds:
+            contents, makers = zip(*(_CONTENT_AND_MAKER[kind] for kind in kinds), strict=True)
+            raise DataError(
+                f"{purpose} needs {' or '.join(contents)}, but {name} holds "
+                f"{_CONTENT_AND_MAKER[self.kind][0]}. Give it a file made by "
+                f"`{'` or `'.join(makers)}`."
+            )
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"build": self.build.as_dict()}
+
+    def to_json(self) -> str:
+        return json.dumps(self.as_dict(), ensure_ascii=False)
+
+    @classmethod
+    def from_json(cls, text: str) -> "Origin":
+        steps = json.loads(text)
+        return cls(
+            Settings.from_dict(steps["build"]),
+            CorpusFacts(**steps["corpus"]),
+            steps["ppmi"] and PpmiSettings(**steps["ppmi"]),
+            steps["svd"] and SvdSettings(**steps["svd"]),
+        )

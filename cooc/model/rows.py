@@ -1,0 +1,151 @@
+"""The numbers of a space, a row for each word: sparse `Cells` or dense `Vectors`.
+
+Either may be mapped from a file larger than memory, so read them by `band` or `take`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from cooc.base.arrays import F32, F64, I32, I64, Array, Mask, offsets
+from cooc.runtime.paging import Pager
+
+
+def cut_bands(row_sizes: Array, band_size: int) -> list[slice]:
+    """Cut the rows into runs that hold at most `band_size`, or else one row."""
+    ends = offsets(row_sizes + 1)  # Even an empty row is some work.
+    bands, first = [], 0
+    while first < len(row_sizes):
+        last = max(first + 1, int(np.searchsorted(ends, ends[first] + band_size, "right")) - 1)
+        bands.append(slice(first, last))
+        first = last
+    return bands
+
+
+def even_slices(total: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, total)) for start in range(0, total, size)]
+
+
+@dataclass(frozen=True)
+class Cells:
+    """CSR rows with sorted indices and positive values."""
+
+    indptr: I64
+    indices: I32
+    data: Array
+    pager: Pager = field(default_factory=Pager)
+
+    @classmethod
+    def stack(cls, bands: Sequence["Cells"]) -> "Cells":
+        return cls(
+            offsets(np.concatenate([band.sizes for band in bands])),
+            np.concatenate([band.indices for band in bands]),
+            np.concatenate([band.data for band in bands]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.indptr) - 1
+
+    @property
+    def sizes(self) -> I64:
+        return np.diff(self.indptr)
+
+    def sizes_of(self, rows: Array) -> I64:
+        return self.indptr[rows + 1] - self.indptr[rows]
+
+    @property
+    def nbytes(self) -> int:
+        return self.indices.nbytes + self.data.nbytes
+
+    def resident(self) -> Self:
+        """The same rows, whose pages stay in memory once they are read."""
+        return replace(self, pager=Pager())
+
+    def bands(self, cells: int) -> list[slice]:
+        return cut_bands(self.sizes, cells)
+
+    def band(self, rows: slice) -> "Cells":
+        start, stop = self.indptr[rows.start], self.indptr[rows.stop]
+        self.pager.will_read((stop - start) * (4 + self.data.itemsize))
+        indptr = self.indptr[rows.start : rows.stop + 1] - start
+        return Cells(indptr, self.indices[start:stop], self.data[start:stop])
+
+    def row(self, row: int) -> "Cells":
+        return self.band(slice(row, row + 1))
+
+    def take(self, rows: Array) -> "Cells":
+        sizes = self.sizes_of(rows)
+        indptr = offsets(sizes)
+        places = np.repeat(self.indptr[rows] - indptr[:-1], sizes) + np.arange(indptr[-1])
+        take = self.pager.take
+        return Cells(indptr, take(self.indices, places), take(self.data, places))
+
+    def where(self, keep: Mask, values: Array | None = None) -> "Cells":
+        """Only some cells, with their own values or new ones."""
+        kept = np.flatnonzero(keep)
+        data = self.data if values is None else values
+        return Cells(np.searchsorted(kept, self.indptr), self.indices.take(kept), data.take(kept))
+
+    def spread(self, row_values: Array) -> Array:
+        """For each cell, the value of its row."""
+        return np.repeat(row_values, self.sizes)
+
+    def sum_by_row(self, cell_values: Array, dtype: type = np.float64) -> Array:
+        sums: Array = np.zeros(len(self), dtype)
+        filled = np.flatnonzero(self.sizes)
+        sums[filled] = np.add.reduceat(cell_values, self.indptr[filled], dtype=dtype)
+        return sums
+
+    def totals(self) -> F64:
+        return self.sum_by_row(self.data)
+
+    def norms(self) -> F64:
+        return np.sqrt(self.sum_by_row(np.square(self.data, dtype=np.float64)))
+
+    def columns(self, ids: Array) -> Array:
+        """A dense copy of some distinct columns, in the order given."""
+        order = np.argsort(ids)
+        wanted = self.where(np.isin(self.indices, ids))
+        places: Array = order[np.searchsorted(ids, wanted.indices, sorter=order)]
+        return replace(wanted, indices=places).dense(len(ids))
+
+    def dense(self, width: int) -> Array:
+        result = np.zeros((len(self), width), self.data.dtype)
+        result[self.spread(np.arange(len(self))), self.indices] = self.data
+        return result
+
+
+@dataclass(frozen=True)
+class Vectors:
+    data: F32
+    pager: Pager = field(default_factory=Pager)
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    @property
+    def dims(self) -> int:
+        return self.data.shape[1]
+
+    @property
+    def nbytes(self) -> int:
+        return self.data.nbytes
+
+    def resident(self) -> Self:
+        """The same rows, whose pages stay in memory once they are read."""
+        return replace(self, pager=Pager())
+
+    def bands(self, cells: int) -> list[slice]:
+        return even_slices(len(self), max(1, cells // self.dims))
+
+    def band(self, rows: slice) -> "Vectors":
+        self.pager.will_read(self.data[rows].nbytes)
+        return Vectors(self.data[rows])
+
+    def take(self, rows: Array) -> "Vectors":
+        return Vectors(self.pager.take(self.data, rows))
+
+    def norms(self) -> F64:
+        return np.sqrt(np.einsum("ij,ij->i", self.data, self.data, dtype=np.float64))

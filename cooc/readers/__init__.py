@@ -1,0 +1,1 @@
+"""From files to documents. Each format has a reader of its own."""

@@ -1,0 +1,34 @@
+"""Processor operations for kernels. These are declarations: `compiler.py` gives their code."""
+
+import numpy as np
+
+from cooc.base.arrays import F32, U8, Array
+
+
+def prefetch(array: Array, index: int) -> None:
+    """Start loading `array[index]` into the cache. Any index is safe."""
+    raise NotImplementedError
+
+
+def eight_bytes(text: U8, index: int) -> np.uint64:
+    """`text[index : index + 8]` as a little-endian number."""
+    raise NotImplementedError
+
+
+def bytes_between(text: U8, index: int, low: int, high: int) -> np.uint64:
+    """A mask whose bit i says whether `low <= text[index + i] <= high`, for 64 bytes."""
+    raise NotImplementedError
+
+
+def lowest_bit(mask: np.uint64) -> int:
+    """The position of the lowest set bit, or 64 if there is none."""
+    raise NotImplementedError
+
+
+def bit_count(mask: np.uint64) -> int:
+    raise NotImplementedError
+
+
+def local_floats() -> F32:
+    """Room for 64 floats that nothing else can point to, which lets them live in registers."""
+    raise NotImplementedError

@@ -1,0 +1,109 @@
+"""What a job may use (threads and memory), and how it runs work in parallel."""
+
+import math
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+from cooc.base.errors import require_range
+from cooc.runtime.budget import DEFAULT_LIMIT, MIB, Budget, Count, Scan, parse_size
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Progress = Callable[[str, int, int | None], None]
+"""Called with a stage's name, the work done and the total if that is known."""
+
+_LEAST_PER_THREAD = 32 * MIB
+
+
+def usable_cores() -> int:
+    """The cores that the scheduler or container grants, which may be fewer than the host has."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    with suppress(OSError, ValueError):  # no control group, or a quota of "max"
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        cores = min(cores or 1, math.ceil(quota / period))
+    return cores or 1
+
+
+def single_threaded_blas() -> AbstractContextManager[object]:
+    """cooc runs matrix products on its own threads, so that --threads holds and results repeat."""
+    if os.environ.get("OPENBLAS_NUM_THREADS") == "1":  # as the command line sets it
+        return nullcontext()
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1, "blas")
+
+
+@dataclass(frozen=True)
+class Resources:
+    threads: int
+    budget: Budget
+    progress: Progress
+
+    @classmethod
+    def of(
+        cls,
+        threads: int | None = None,
+        memory: int | str | None = None,
+        progress: Progress | None = None,
+    ) -> "Resources":
+        threads = usable_cores() if threads is None else threads
+        require_range("--threads", threads, 1)
+        budget = Budget.of(DEFAULT_LIMIT if memory is None else parse_size(memory))
+        return cls(threads, budget, progress or (lambda *_: None))._within(budget)
+
+    def _within(self, budget: Budget) -> "Resources":
+        """With no more threads than a budget can feed."""
+        threads = min(self.threads, budget.spare // _LEAST_PER_THREAD)
+        return replace(self, budget=budget, threads=threads)
+
+    def reserve(self, size: int, what: str, *needs: tuple[float, float]) -> "Resources":
+        """What is left after a fixed cost. See `Budget.reserve`."""
+        return self._within(self.budget.reserve(size, what, *needs))
+
+    def share(self, fraction: float) -> int:
+        """The bytes in one of the shares that `budget.py` names."""
+        return self.budget.share(fraction)
+
+    @property
+    def block_bytes(self) -> int:
+        """The text in a block. Its arrays take up to 50 times as much, and 1 MiB fits the cache."""
+        return min(self.share(Scan.BLOCKS) // 50 // self.threads, MIB)
+
+    @property
+    def band_cells(self) -> int:
+        """The cells in a band. Each costs up to 96 bytes on its way, and 2¹⁹ fit the cache."""
+        return min(self.share(Count.BANDS) // self.threads // 96, 2**19)
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """`map` on threads. Items start in order, and only a few run ahead of the consumer."""
+        ahead = 3 * self.threads - 2
+        pending: deque[Future[Result]] = deque()
+        pool = ThreadPoolExecutor(self.threads)
+        try:
+            for item in items:
+                pending.append(pool.submit(function, item))
+                if len(pending) >= ahead:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            # Ctrl-C must not wait for a kernel to return.
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def run(
+        self, stage: str, function: Callable[[Item], Result], items: Sequence[Item]
+    ) -> Iterator[Result]:
+        """`map`, reporting progress."""
+        for done, result in enumerate(self.map(function, items), 1):
+            self.progress(stage, done, len(items))
+            yield result
+
+    def each(self, function: Callable[[Item], object], items: Iterable[Item]) -> None:
+        """`map` for functions that work in place."""
+        deque(self.map(function, items), maxlen=0)

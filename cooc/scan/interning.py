@@ -1,0 +1,85 @@
+"""Giving ids to byte strings in order of first appearance, with no Python object for each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cooc.base.arrays import I32, I64, U8, U64, Array, with_room
+from cooc.scan import kernels
+from cooc.scan.blocks import PADDING
+
+
+@dataclass(frozen=True)
+class Chunks:
+    """A padded text cut at ASCII white space."""
+
+    text: U8
+    edges: I32  # the start and end of each chunk
+    keys: U64
+    line_ends: I32  # how many chunks come before each line feed
+
+    @classmethod
+    def cut(cls, text: U8) -> "Chunks":
+        size = len(text) - len(PADDING)
+        edges, lines = np.empty(size + 2, np.int32), np.empty(size + 1, np.int32)
+        count = kernels.find_chunks(text, size, edges, lines)
+        keys = np.empty(count, np.uint64)
+        kernels.make_keys(text, edges, count, keys)
+        return cls(text, edges[: 2 * count], keys, lines[1 : 1 + lines[0]])
+
+    @classmethod
+    def of(cls, text: bytes) -> "Chunks":
+        return cls.cut(np.frombuffer(text + PADDING, np.uint8))
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def before(self, places: Array) -> I64:
+        """How many chunks start before each of some places in the text."""
+        return (np.searchsorted(self.edges, places.astype(np.int32)) + 1) // 2
+
+
+class Interner:
+    """A hash table that compares whole strings, so that two can never share an id."""
+
+    def __init__(self) -> None:
+        self._bits = 12
+        self._slots = np.zeros(2 << self._bits, np.uint64)
+        self._store = np.zeros(0, np.uint8)
+        self._used = np.zeros(2, np.int64)
+
+    def __len__(self) -> int:
+        return int(self._used[0])
+
+    @property
+    def text(self) -> U8:
+        """The strings in id order, each followed by a line feed."""
+        return self._store[: self._used[1]]
+
+    @property
+    def nbytes(self) -> int:
+        return self._slots.nbytes + len(self.text)
+
+    def add(self, chunks: Chunks) -> I32:
+        """The id of each chunk."""
+        self._store = with_room(self._store, len(self.text) + len(chunks.text))
+        ids = np.empty(len(chunks), np.int32)
+        done = 0
+        while True:
+            rest = chunks.text, chunks.edges[2 * done :], chunks.keys[done:], len(chunks) - done
+            table = self._slots, self._bits, self._store, self._used
+            done += kernels.intern(*rest, *table, ids[done:])
+            if done == len(chunks):
+                return ids
+            self._slots, old = np.zeros(4 << self._bits, np.uint64), self._slots
+            kernels.rehash(old, self._bits, self._slots, self._bits + 1)
+            self._bits += 1
+
+
+def look_up(words: bytes, known: bytes, missing: int) -> I32:
+    """The place of each of some words among distinct known words, or `missing`."""
+    table = Interner()
+    size = len(table.add(Chunks.of(known)))
+    ids = table.add(Chunks.of(words))
+    ids[ids >= size] = missing
+    return ids

@@ -1,1 +1,0 @@
-"""From files to word ids: `sources` -> `reading` -> `scanning`, by the rules in `tokenizers`."""
