@@ -4,11 +4,14 @@ import codecs
 import io
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain
 
 from cooc.base.arguments import StrPath
 from cooc.base.errors import DataError
+from cooc.model.documents import Documents
 from cooc.model.settings import Settings
+from cooc.readers.cutting import line_starts
 from cooc.readers.sources import Source, find_sources
 
 
@@ -20,6 +23,26 @@ def undecodable(source: Source, line: int, byte: int, bad: bytes, encoding: str)
         "encoding with --encoding (such as cp949, cp1252 or utf-16), or add "
         "--encoding-errors replace."
     )
+
+
+@dataclass(frozen=True)
+class Undecoded(Documents):
+    """A batch of plain text that is taken for UTF-8 until a chunk of it fails to decode."""
+
+    source: Source | None = None
+
+
+def check_utf8(batch: Documents) -> None:
+    """Raise the error for the first byte of a batch that is not UTF-8, if there is one."""
+    if not isinstance(batch, Undecoded) or not batch.source or not batch.unchecked_from:
+        return
+    try:
+        batch.text.decode()
+    except UnicodeDecodeError as error:
+        line, byte = batch.unchecked_from
+        line = (line or 0) + len(line_starts(batch.text[: error.start]))
+        bad = batch.text[error.start : error.end]
+        raise undecodable(batch.source, line, byte + error.start, bad, "UTF-8") from None
 
 
 def decode(pieces: Iterable[bytes], source: Source, settings: Settings) -> Iterator[str]:

@@ -6,7 +6,7 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, BinaryIO
 
 from xopen import xopen
@@ -27,10 +27,17 @@ class Source:
     size: int | None  # on disk; None for a stream
     start: int = 0
     stop: int | None = None
+    file: str = ""  # the field `file`, which is the same on every system
+    given: str | None = None  # the path as the user wrote it, once `path` is absolute
 
     @property
     def name(self) -> str:
-        return "standard input" if self.path == STDIN else self.path
+        """What errors call it."""
+        return "standard input" if self.path == STDIN else self.given or self.path
+
+    def absolute(self) -> "Source":
+        """The same source by a path that holds in any working folder, for a worker."""
+        return replace(self, path=os.path.abspath(self.path), given=self.name)
 
     @property
     def identity(self) -> str | int:
@@ -74,9 +81,23 @@ def _unpacked(raw: BinaryIO) -> Any:
     return stream
 
 
-def find_sources(paths: Iterable[StrPath]) -> list[Source]:
+class Found(list[Source]):
+    skipped = 0
+
+    @property
+    def sources(self) -> list[Source]:
+        return list(self)
+
+
+def find_sources(paths: Iterable[StrPath], exclude: Iterable[str] = ()) -> Found:
     """Every source under some paths, in reading order. A missing or unreadable one is an error."""
-    return [source for path in paths for source in _visit(os.fspath(path), ())]
+    found = Found()
+    for path in map(os.fspath, paths):
+        for source in _visit(path, ()):
+            named = source.path == path
+            file = os.path.basename(path) if named else os.path.relpath(source.path, path)
+            found.append(replace(source, file=file.replace(os.sep, "/")))
+    return found
 
 
 def refuse_repeated_streams(sources: list[Source]) -> None:

@@ -1,0 +1,87 @@
+"""Cutting UTF-8 into blocks between words, and finding its lines."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from cooc.base.arrays import I64, Mask
+from cooc.base.errors import DataError
+
+SEPARATORS = (
+    " \n\r\t\v\f\0\x1c\x1d\x1e\x1f\x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007"
+    "\u2008\u2009\u200a\u2028\u2029\u202f\u205f\u3000\ufeff"
+)
+"""White space: what `str.split` splits at, and NUL and the byte-order mark."""
+
+MAX_CHUNK_BYTES = 2**20
+"""The longest run without white space. A paragraph of Chinese is a thousandth of it."""
+
+_SEPARATORS = [separator.encode() for separator in SEPARATORS]
+_ANY_SEPARATOR = re.compile(b"|".join(map(re.escape, _SEPARATORS)))
+_LONGEST_SEPARATOR = 3  # bytes
+_CR, _LF = b"\r\n"
+
+
+def cut_between_words(data: Iterable[bytes], size: int, name: str) -> Iterator[bytes]:
+    """The same bytes, in blocks of about `size` that never end inside a word or a CRLF.
+
+    With a size of 8, `hot te`, `a and m`, `ilk` becomes `hot `, `tea and `, `milk`.
+    """
+    held = b""
+    for read in data:
+        for start in range(0, len(read), size):
+            held += read[start : start + size]
+            if len(held) > MAX_CHUNK_BYTES:
+                _refuse_long_chunk(held, name, complete=False)
+            if len(held) >= size // 2 and (cut := _after_last_separator(held)):
+                yield held[:cut]
+                held = held[cut:]
+    if held:
+        _refuse_long_chunk(held, name, complete=True)
+        yield held
+
+
+def _refuse_long_chunk(data: bytes, name: str, complete: bool) -> None:
+    """Only a chunk that lies across the limit's place in a block can be longer than the limit."""
+    if len(data) <= MAX_CHUNK_BYTES:
+        return
+    start = _after_last_separator(data, MAX_CHUNK_BYTES)
+    if following := _ANY_SEPARATOR.search(data, start):
+        end = following.start()
+    else:  # The last bytes may be the start of a separator.
+        end = len(data) if complete else len(data) - (_LONGEST_SEPARATOR - 1)
+    if end - start > MAX_CHUNK_BYTES:
+        raise DataError(
+            f"{name} has more than {MAX_CHUNK_BYTES:,} bytes in a row with no white space, "
+            "which is past the limit. Check that it is text, and put spaces or line ends in it."
+        )
+
+
+def _after_last_separator(data: bytes, stop: int | None = None) -> int:
+    if stop is None:
+        stop = len(data) - data.endswith(b"\r")  # A line feed may follow.
+    cut = 0
+    for separator in _SEPARATORS:
+        if (found := data.rfind(separator, cut, stop)) >= 0:
+            cut = found + len(separator)
+    return cut
+
+
+def line_starts(text: bytes) -> I64:
+    """The place after each LF, CRLF or CR."""
+    return np.flatnonzero(_line_ends(text)) + 1
+
+
+def count_line_ends(text: bytes) -> int:
+    return int(np.count_nonzero(_line_ends(text)))  # ten times as fast as `bytes.count`
+
+
+def _line_ends(text: bytes) -> Mask:
+    data = np.frombuffer(text, np.uint8)
+    ends = data == _LF
+    if b"\r" in text:
+        returns = data == _CR
+        returns[:-1] &= ~ends[1:]
+        ends |= returns
+    return ends
