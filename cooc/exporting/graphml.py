@@ -7,11 +7,12 @@ import numpy as np
 
 from cooc.base.arrays import Array
 from cooc.base.escaping import visible
+from cooc.model.measures import logdice
 from cooc.model.rows import Cells
 from cooc.model.space import Space
 from cooc.query.ranking import best, rounded
 from cooc.runtime.resources import Resources
-from cooc.vectors.association import Margins, logdice
+from cooc.vectors.association import Margins
 
 _PRIOR_PAIRS = 100
 _HEAD = """<?xml version="1.0" encoding="UTF-8"?>

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cooc.base.arrays import F64, I64, Array
+from cooc.model.measures import logdice
 from cooc.model.space import Space
 from cooc.plotting.layout import hops
 from cooc.query.cosines import exact_cosines
@@ -12,7 +13,7 @@ from cooc.query.lookup import resolve
 from cooc.query.ranking import best, rounded
 from cooc.query.similarity import similar
 from cooc.runtime.resources import Resources
-from cooc.vectors.association import Margins, logdice
+from cooc.vectors.association import Margins
 
 Link = tuple[int, int, float]
 """A query's place among the queries, the id of a word that it brings, and their score."""

@@ -7,11 +7,12 @@ import numpy as np
 from cooc.base.arguments import public
 from cooc.base.arrays import Array, Mask
 from cooc.base.errors import require_choice, require_range
+from cooc.model.measures import MEASURES, Pairs, log_likelihood, logdice
 from cooc.model.space import Space
 from cooc.query.lookup import OnError, Words, resolve
 from cooc.query.ranking import as_rows, best, best_if_sure, rounded
 from cooc.runtime.resources import Progress, Resources
-from cooc.vectors.association import MEASURES, Margins, Pairs, log_likelihood, logdice
+from cooc.vectors.association import Margins
 
 _SIGNIFICANT = 3.84  # G² at p = 0.05
 RARE_PAIR = 2  # A count up to this is thin evidence.

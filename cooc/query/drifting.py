@@ -14,12 +14,13 @@ import numpy as np
 from cooc.base.arguments import public
 from cooc.base.arrays import F64, I64, divide_or_zero
 from cooc.base.errors import DataError, require_range
+from cooc.model.measures import Pairs, logdice
 from cooc.model.rows import Cells, cut_bands
 from cooc.model.space import Space
 from cooc.query.collocation import RARE_PAIR
 from cooc.query.ranking import best, best_if_sure, rounded
 from cooc.runtime.resources import Progress, Resources
-from cooc.vectors.association import Margins, Pairs, logdice
+from cooc.vectors.association import Margins
 
 _CONTEXTS = 500  # Rarer contexts say more about topics than about how a word is used.
 _DAMPING = 0.3  # keeps a word with little agreement to lose from scoring high by chance

@@ -1,79 +1,16 @@
-"""How strongly two words attract each other. Each formula is here once."""
+"""The totals of a count matrix, against which an association measure judges its cells."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from cooc.base.arrays import F64, Array
+from cooc.model.measures import Pairs
+from cooc.model.measures import pmi as pmi  # until weighting.py has moved
 from cooc.model.rows import Cells
 from cooc.model.space import Space
 from cooc.runtime.resources import Resources
-
-
-@dataclass(frozen=True)
-class Pairs:
-    """Cells of a count matrix beside their margins, all as float64 so that nothing overflows."""
-
-    observed: F64
-    row: F64
-    column: F64
-    total: float
-
-    @cached_property
-    def expected(self) -> F64:
-        return self.row * self.column / self.total
-
-
-def pmi(pairs: Pairs) -> F64:
-    # One division, so that a pair exactly as common as chance scores exactly zero.
-    return np.log2(pairs.observed * pairs.total / (pairs.row * pairs.column))
-
-
-def npmi(pairs: Pairs) -> F64:
-    surprise = np.log2(pairs.total / pairs.observed)
-    # A pair that is the whole matrix gives 0/0. Its words only ever occur together: 1.
-    return np.divide(pmi(pairs), surprise, out=np.ones_like(surprise), where=surprise > 0)
-
-
-def logdice(pairs: Pairs) -> F64:
-    return 14 + np.log2(2 * pairs.observed / (pairs.row + pairs.column))
-
-
-def t_score(pairs: Pairs) -> F64:
-    return (pairs.observed - pairs.expected) / np.sqrt(pairs.observed)
-
-
-def log_likelihood(pairs: Pairs) -> F64:
-    """G² of the 2×2 table, negated where the pair is rarer than chance."""
-    excess = pairs.observed - pairs.expected
-    other_rows, other_columns = pairs.total - pairs.row, pairs.total - pairs.column
-    g2 = (
-        _deviance(pairs.expected, excess)
-        + _deviance(pairs.row * other_columns / pairs.total, -excess)
-        + _deviance(other_rows * pairs.column / pairs.total, -excess)
-        + _deviance(other_rows * other_columns / pairs.total, excess)
-    )
-    return 2 * g2 * np.sign(excess)
-
-
-def _deviance(expected: F64, excess: F64) -> F64:
-    """O·ln(O/E), by log1p because O/E is within 1e-9 of 1 in a large table's last cell."""
-    observed = expected + excess
-    seen = (observed > 1e-12 * expected) & (expected > 0)
-    return observed * np.log1p(np.divide(excess, expected, out=np.zeros_like(excess), where=seen))
-
-
-MEASURES: dict[str, Callable[[Pairs], F64]] = {
-    "count": lambda pairs: pairs.observed,
-    "pmi": pmi,
-    "npmi": npmi,
-    "logdice": logdice,
-    "t-score": t_score,
-    "log-likelihood": log_likelihood,
-}
 
 
 @dataclass(frozen=True)
