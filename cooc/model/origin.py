@@ -35,6 +35,15 @@ class SvdSettings:
     dims: int
     exponent: float
     add_contexts: bool
+    fitted_words: int | None = None  # the commonest words chose the dimensions; None if all did
+    order_weight: float = 0.0  # of the word-order contexts beside the window's
+    spelling: float = 0.0  # the share of each vector that comes from words spelled alike
+    centred: bool = False
+
+
+@dataclass(frozen=True)
+class ImportFacts:
+    layout: str  # word2vec, word2vec-binary or glove
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,7 @@ class Origin:
     corpus: CorpusFacts
     ppmi: PpmiSettings | None = None
     svd: SvdSettings | None = None
+    imported: ImportFacts | None = None
 
     @property
     def kind(self) -> Kind:
@@ -71,4 +81,5 @@ class Origin:
             CorpusFacts(**steps["corpus"]),
             steps["ppmi"] and PpmiSettings(**steps["ppmi"]),
             steps["svd"] and SvdSettings(**steps["svd"]),
+            steps.get("imported") and ImportFacts(**steps["imported"]),
         )
