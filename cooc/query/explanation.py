@@ -8,9 +8,9 @@ import numpy as np
 
 from cooc.base.arguments import public
 from cooc.base.arrays import I64
+from cooc.base.ranking import best
 from cooc.model.space import Space
 from cooc.query.lookup import resolve
-from cooc.query.ranking import best
 from cooc.query.similarity import Neighbour
 
 _ROWS_AT_ONCE = 2**14  # Words are looked up far faster together.

@@ -7,8 +7,7 @@ import numpy as np
 from cooc.base.arrays import I64
 from cooc.base.errors import WordError
 from cooc.model.space import Space
-from cooc.model.vocabulary import Vocabulary
-from cooc.query.ranking import best
+from cooc.model.suggestions import close_spellings
 from cooc.tokenizers.rules import normalize
 
 Words = str | Iterable[str]
@@ -53,25 +52,3 @@ def _advice(space: Space, word: str) -> str:
     if spellings := close_spellings(space.vocabulary, normalize(word, space.origin.build)):
         return f" Did you mean {', '.join(spellings)}?"
     return " `cooc vocab` lists its words."
-
-
-def close_spellings(vocabulary: Vocabulary, word: str) -> list[str]:
-    """difflib judges a few hundred words, picked by the bytes and byte pairs that they share."""
-    from difflib import SequenceMatcher
-
-    typed = np.frombuffer(b"\n" + word.encode(errors="replace") + b"\n", np.uint8)
-    shared = np.zeros((256, 256), np.uint8)
-    shared[:, typed] = 1
-    shared[typed[:-1], typed[1:]] = 2
-    text = np.frombuffer(b"\n" + vocabulary.text, np.uint8)
-    overlap = np.add.reduceat(shared[text[:-1], text[1:]], vocabulary.starts[:-1], dtype=np.int32)
-    likeness = overlap / np.maximum(np.diff(vocabulary.starts), len(typed) - 1)
-    likeness -= np.abs(np.diff(vocabulary.starts) - len(typed) + 1) / len(typed)
-    shortlist = best(likeness, 300)
-    spellings = vocabulary.spell(shortlist)
-    ratios = np.array(
-        [SequenceMatcher(None, word[:100], other[:100]).ratio() for other in spellings]
-    )
-    # Of two words about as close, the commoner is the likelier.
-    order = best(ratios + 0.02 * np.log(vocabulary.counts[shortlist]), len(ratios))
-    return [spellings[i] for i in order if ratios[i] >= 0.6][:3]

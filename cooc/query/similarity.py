@@ -9,11 +9,11 @@ import numpy as np
 from cooc.base.arguments import public
 from cooc.base.arrays import I64, Mask
 from cooc.base.errors import DataError, require_range
+from cooc.base.ranking import as_rows, rounded
 from cooc.model.space import Space
 from cooc.query.cosines import exact_cosines
 from cooc.query.lookup import OnError, Words, resolve
-from cooc.query.ranking import as_rows, rounded
-from cooc.query.search import Answers, nearest
+from cooc.query.nearest import Answers, nearest
 from cooc.runtime.resources import Progress, Resources
 
 ANALOGY_SIGNS = np.array([-1.0, 1.0, 1.0])
