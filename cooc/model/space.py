@@ -1,34 +1,85 @@
 """A space: words, a row of numbers for each, and how they were made."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cooc.base.arrays import F32, F64, I64, narrowed, read_only
+from cooc.base.arrays import F32, F64, I64, Array, narrowed, read_only
+from cooc.base.errors import UsageError
 from cooc.model.origin import Kind, Origin
 from cooc.model.rows import Cells, Vectors
+from cooc.model.settings import WORD_LISTS
 from cooc.model.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+WORD_ORDER_DISTANCES = (1, 2)
+"""`--word-order` also counts the word at each of these distances to the right, on its own."""
+
+_SUMMED_CELLS = 2**20  # at a time, so that a mapped file need not be resident
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Space:
-    """Counts, PPMI weights or dense vectors, from `build`, `merge`, `ppmi`, `svd` or `load`."""
+    """Counts, PPMI weights or dense vectors, from `build`, `merge`, `ppmi`, `svd` or `load`.
+
+    Words are looked up as queries are, so case does not matter unless the space keeps it:
+
+        "King" in space    whether the word has a row
+        space.id("King")   the number of its row
+        space["King"]      the row itself, as a NumPy array
+    """
 
     origin: Origin
     vocabulary: Vocabulary
     rows: Cells | Vectors
     norms: F64
     path: Path | None = None
+    # A function, because checking these in a file takes time that most commands need not spend.
+    read_word_order: Callable[[], tuple[Cells, ...]] = tuple
 
     def __len__(self) -> int:
         return len(self.vocabulary)
 
     def __repr__(self) -> str:
         return f"<Space of {self.kind}, {len(self):,} words>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds all the numbers, so it does not need the file that they came from."""
+        word_order = partial(tuple, self.word_order)
+        return Space, (self.origin, self.vocabulary, self.rows, self.norms, self.path, word_order)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __contains__(self, word: object) -> bool:
+        from cooc.query.lookup import resolve
+
+        if not isinstance(word, str):
+            return False
+        return len(resolve(self, word, lambda _: None, need_contexts=False)) > 0
+
+    def __getitem__(self, word: str) -> Array:
+        """A copy of the word's vector, or of its counts or weights with every word."""
+        word_id = self.id(word)
+        if isinstance(self.rows, Vectors):
+            return self.rows.band(slice(word_id, word_id + 1)).data[0].copy()
+        return self.rows.row(word_id).dense(len(self))[0]
+
+    def id(self, word: str) -> int:
+        """The number of the word's row and column. An unknown word raises `WordError`."""
+        # What a typed word means depends on the tokenizer, which lies above this layer.
+        from cooc.query.lookup import resolve
+
+        if not isinstance(word, str):
+            raise UsageError(
+                f"A word must be a string, not {word!r:.60}. For a row by its number, use the "
+                "space's `matrix` or `vectors`."
+            )
+        return int(resolve(self, word, need_contexts=False)[0])
 
     @property
     def kind(self) -> Kind:
@@ -37,6 +88,12 @@ class Space:
     @property
     def name(self) -> str:
         return str(self.path or "this space")
+
+    @property
+    def fixed_bytes(self) -> int:
+        """The memory that stays in use beside the rows' numbers. A job reserves it first."""
+        row_starts = self.rows.indptr.nbytes if isinstance(self.rows, Cells) else 0
+        return self.vocabulary.nbytes + self.norms.nbytes + row_starts
 
     @cached_property
     def words(self) -> tuple[str, ...]:
@@ -49,13 +106,29 @@ class Space:
         return read_only(self.vocabulary.counts)
 
     @property
+    def unit_counts(self) -> I64 | None:
+        """With `window="whole"`, how many units hold each word. Otherwise None."""
+        unit_counts = self.vocabulary.unit_counts
+        return None if unit_counts is None else read_only(unit_counts)
+
+    @property
+    def units(self) -> int | None:
+        """With `window="whole"`, the number of units that have any token. Otherwise None."""
+        return self.vocabulary.units
+
+    @cached_property
+    def word_order(self) -> tuple[Cells, ...]:
+        """For counts with `word_order=True`: how often b is one, and then two, places after a."""
+        return self.read_word_order()
+
+    @property
     def matrix(self) -> "csr_array":
         """A copy of the counts or PPMI weights as a SciPy array."""
         from scipy.sparse import csr_array
 
         cells = self.cells("`matrix`")
-        parts = cells.data, cells.indices, narrowed(cells.indptr)
-        return csr_array(parts, shape=(len(self), len(self)), copy=True)
+        arrays = cells.data, cells.indices, narrowed(cells.indptr)
+        return csr_array(arrays, shape=(len(self), len(self)), copy=True)
 
     @property
     def vectors(self) -> F32:
@@ -76,7 +149,13 @@ class Space:
             facts["cells"] = len(self.rows.data)
         if self.kind == "counts":
             cells = self.cells("info")
-            facts["total"] = sum(cells.band(rows).data.sum().item() for rows in cells.bands(2**20))
+            bands = map(cells.band, cells.bands(_SUMMED_CELLS))
+            facts["total"] = sum(band.data.sum().item() for band in bands)
+        if self.units is not None:
+            facts["units"] = self.units
         for step in self.origin.as_dict().values():
             facts |= step or {}
+        for name in WORD_LISTS:
+            if facts.get(name):  # shown on one line, so a run of words is joined: `new_york`
+                facts[name] = facts[name].replace(" ", "_").replace("\n", " ")
         return facts

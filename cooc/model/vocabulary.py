@@ -1,6 +1,6 @@
 """The words of a space and how often each occurs."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +8,11 @@ import numpy as np
 from cooc.base.arrays import I64, Array, Mask
 from cooc.model.rows import even_slices
 
-_MOST_SEARCHES = 100  # Searching the text so often costs as much as going through every word.
+# Searching the text for this many words costs about as much as going through every word once.
+_MOST_SEARCHES = 100
+# Long vocabularies are handled in blocks, so that temporary arrays and strings stay small.
+_BLOCK_BYTES = 2**20
+_BLOCK_WORDS = 2**16
 
 
 @dataclass(frozen=True)
@@ -17,7 +21,9 @@ class Vocabulary:
 
     text: bytes  # each word, then a line feed
     counts: I64
-    _spelled: list[int] = field(default_factory=lambda: [0], repr=False)
+    # Only with `--window whole`: how many units hold each word, and how many units there are.
+    unit_counts: I64 | None = None
+    units: int | None = None
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -25,27 +31,39 @@ class Vocabulary:
     def __getitem__(self, word_id: int) -> str:
         return self.text[self.starts[word_id] : self.starts[word_id + 1] - 1].decode()
 
+    @property
+    def nbytes(self) -> int:
+        """The memory that the words, their places in the text and their counts take."""
+        tallies = self.counts.nbytes * (1 if self.unit_counts is None else 2)
+        return len(self.text) + self.starts.nbytes + tallies
+
     @cached_property
-    def starts(self) -> I64:
-        return np.append(0, np.flatnonzero(np.frombuffer(self.text, np.uint8) == ord("\n")) + 1)
+    def starts(self) -> Array:
+        """Where each word starts in the text, and then where the text ends."""
+        text = np.frombuffer(self.text, np.uint8)
+        dtype = np.int32 if len(text) < 2**31 else np.int64
+        starts = [np.zeros(1, dtype)]
+        for block in even_slices(len(text), _BLOCK_BYTES):
+            line_feeds = block.start + np.flatnonzero(text[block] == ord("\n"))
+            starts.append((line_feeds + 1).astype(dtype))
+        return np.concatenate(starts)
 
     @property
     def words(self) -> list[str]:
         return self.between(slice(0, len(self)))
 
     def between(self, ids: slice) -> list[str]:
+        """The words with a run of ids."""
         return self.text[self.starts[ids.start] : self.starts[ids.stop]].decode().split("\n")[:-1]
 
-    def spell(self, ids: Array) -> list[str]:
-        # Make every string once spelling one at a time has cost about as much.
-        self._spelled[0] += len(ids)
-        if 8 * self._spelled[0] > len(self):
-            return self._strings.take(ids).tolist()
-        return [self[word_id] for word_id in ids.tolist()]
+    def words_at(self, ids: Array) -> list[str]:
+        """The words with these ids. An id that repeats shares one string."""
+        distinct, places = np.unique(ids, return_inverse=True)
+        spans = zip(self.starts[distinct].tolist(), self.starts[distinct + 1].tolist(), strict=True)
+        words = [self.text[start : stop - 1].decode() for start, stop in spans]
+        return np.array(words, object)[places].tolist()
 
-    @cached_property
-    def _strings(self) -> Array:
-        return np.array(self.words, object)
+    spell = words_at
 
     def find(self, words: list[str]) -> list[int | None]:
         """The id of each word, or None. A dict of all words could outweigh a memory budget."""
@@ -53,7 +71,7 @@ class Vocabulary:
         if len(found) <= _MOST_SEARCHES:
             found = {word: self._search(word) for word in found}
         else:
-            for ids in even_slices(len(self), 2**16):
+            for ids in even_slices(len(self), _BLOCK_WORDS):
                 numbered = enumerate(self.between(ids), ids.start)
                 found.update((word, word_id) for word_id, word in numbered if word in found)
         return [found[word] for word in words]
@@ -65,13 +83,21 @@ class Vocabulary:
         if self.text.startswith(line):
             return 0
         found = self.text.find(b"\n" + line)
-        return None if found < 0 else int(np.searchsorted(self.starts, found + 1))
+        if found < 0:
+            return None
+        # With a Python int, NumPy would first copy all the starts to a wider type.
+        return int(np.searchsorted(self.starts, self.starts.dtype.type(found + 1)))
 
     def commonest(self, limit: int | None = None) -> I64:
         """Ids by falling count. Ties go to the lower id."""
         return np.argsort(-self.counts, kind="stable")[:limit]
 
     def only(self, keep: Mask) -> "Vocabulary":
-        kept_bytes = np.repeat(keep, np.diff(self.starts))
-        text = np.frombuffer(self.text, np.uint8)[kept_bytes].tobytes()
-        return Vocabulary(text, self.counts[keep])
+        """Some of the words, in the same order."""
+        text, kept = np.frombuffer(self.text, np.uint8), []
+        for ids in even_slices(len(self), _BLOCK_WORDS):
+            starts = self.starts[ids.start : ids.stop + 1]
+            is_kept_byte = np.repeat(keep[ids], np.diff(starts))
+            kept.append(text[starts[0] : starts[-1]][is_kept_byte].tobytes())
+        unit_counts = None if self.unit_counts is None else self.unit_counts[keep]
+        return replace(self, text=b"".join(kept), counts=self.counts[keep], unit_counts=unit_counts)

@@ -1,25 +1,29 @@
 """Writing a cooc file. `docs/file-format.md` describes its members."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
+from operator import call
+from typing import TypeVar
 
 import numpy as np
 
 from cooc.base.arguments import StrPath, public
-from cooc.base.arrays import F64, I32, I64, narrowed, offsets
+from cooc.base.arrays import F32, F64, I32, I64, narrowed
 from cooc.model.origin import Kind, Origin
 from cooc.model.rows import Cells, Vectors
 from cooc.model.space import Space
 from cooc.model.vocabulary import Vocabulary
 from cooc.runtime.budget import Count
 from cooc.runtime.resources import Progress, Resources
-from cooc.storage.loading import FORMAT_VERSION, kind_of
+from cooc.storage.loading import FORMAT_VERSION, WORD_ORDER_PREFIXES, kind_of
 from cooc.storage.npz import NpzReader, NpzWriter
 from cooc.storage.output import Output
 from cooc.storage.spool import Spool
 
-BandJobs = list[Callable[[], Cells]]
+Band = TypeVar("Band")
+BandJobs = Sequence[Callable[[], Cells]]
 """A matrix that is yet to be computed: each job gives the next band of its rows."""
 
 
@@ -35,17 +39,24 @@ def save(
 ) -> None:
     """Write a space to a file, which appears whole or not at all.
 
-    It replaces a cooc file of the same kind, and any other file only with `force`.
+    space: What `build`, `merge`, `ppmi`, `svd` or `load` gave.
+    path: The file to write, usually ending in `.npz`.
+    force: Replace any file there. Without it, only a cooc file of the same kind is replaced.
+    threads: How many threads to use. The default is every core.
+    memory: A bound on the memory used, such as "600M".
+    progress: Called with a stage's name, the work done and the total.
     """
     resources = Resources.of(threads, memory, progress)
+    resources = resources.reserve(space.fixed_bytes, f"The vocabulary of {space.name}")
     destination = Destination(path, space.kind, [space.path], force)
     if isinstance(space.rows, Vectors):
         destination.put_vectors(space.origin, space.vocabulary, space.rows, resources)
-    else:
-        jobs: BandJobs = [
-            partial(space.rows.band, rows) for rows in space.rows.bands(resources.band_cells)
-        ]
-        destination.put_cells(space.origin, space.vocabulary, jobs, resources, "Saving")
+        return
+    jobs, *word_order = [
+        [partial(cells.band, rows) for rows in cells.bands(resources.band_cells)]
+        for cells in (space.rows, *space.word_order)
+    ]
+    destination.put_cells(space.origin, space.vocabulary, jobs, resources, "Saving", word_order)
 
 
 class Destination:
@@ -69,32 +80,65 @@ class Destination:
         jobs: BandJobs,
         resources: Resources,
         stage: str,
+        word_order: Sequence[BandJobs] = (),
     ) -> Space:
-        bands = resources.run(stage, _with_norms, jobs)
+        """Run the jobs, reporting progress as `stage`, and keep their rows."""
+        size = len(vocabulary)
+        norms = np.empty(size)
+        # All the matrices share one run, and so one progress bar.
+        work = [partial(_with_norms, job) for job in jobs]
+        work += [partial(_without_norms, job) for matrix in word_order for job in matrix]
+        bands = _noting_norms(resources.run(stage, call, work), norms)
+        matrices = [islice(bands, len(matrix)) for matrix in (jobs, *word_order)]
         if self._output is None:
-            cells, norms = zip(*bands, strict=True)
-            return Space(origin, vocabulary, Cells.stack(cells), np.concatenate(norms))
-        with self._output.open() as file, Spool(resources.share(Count.VALUES)) as values:
+            rows, *others = [Cells.stack(list(matrix)) for matrix in matrices]
+            return Space(origin, vocabulary, rows, norms, None, partial(tuple, others))
+
+        with self._output.open() as file:
             archive = _start(NpzWriter(file), origin, vocabulary)
-            indptr, all_norms = _write_cells(archive, bands, len(vocabulary), values)
+            row_starts = {
+                prefix: _write_cells(archive, prefix, matrix, size, resources)
+                for prefix, matrix in zip(("", *WORD_ORDER_PREFIXES), matrices, strict=False)
+            }
+            archive.add("norms", norms)
+            # The rest is what `scipy.sparse.load_npz` looks for.
+            archive.add("format", b"csr")
+            archive.add("shape", (size, size))
+            archive.add("_is_array", True)
             archive.finish()
-            written = NpzReader(file, resources)
-            rows = Cells(indptr, written.view("indices"), written.view("data"), written.pager)
-        return Space(origin, vocabulary, rows, all_norms, self._output.path)
+            saved = NpzReader(file, resources)
+            rows, *others = [
+                Cells(indptr, saved.view(f"{name}indices"), saved.view(f"{name}data"), saved.pager)
+                for name, indptr in row_starts.items()
+            ]
+        return Space(origin, vocabulary, rows, norms, self._output.path, partial(tuple, others))
 
     def put_vectors(
         self, origin: Origin, vocabulary: Vocabulary, vectors: Vectors, resources: Resources
     ) -> Space:
-        bands = vectors.bands(resources.band_cells)
-        norms = np.concatenate([vectors.band(rows).norms() for rows in bands])
+        bands = (vectors.band(rows).data for rows in vectors.bands(resources.band_cells))
+        return self.put_vector_bands(origin, vocabulary, vectors.dims, bands)
+
+    def put_vector_bands(
+        self, origin: Origin, vocabulary: Vocabulary, dims: int, bands: Iterable[F32]
+    ) -> Space:
+        """Keep vectors that come a band at a time. In a file they may be larger than memory."""
+        shape, norms = (len(vocabulary), dims), np.empty(len(vocabulary))
+        bands = _noting_norms(((band, Vectors(band).norms()) for band in bands), norms)
         if self._output is None:
-            return Space(origin, vocabulary, vectors, norms)
+            data, row = np.empty(shape, np.float32), 0
+            for band in bands:
+                data[row : row + len(band)] = band
+                row += len(band)
+            return Space(origin, vocabulary, Vectors(data), norms)
+
         with self._output.open() as file:
             archive = _start(NpzWriter(file), origin, vocabulary)
-            pieces = (vectors.band(rows).data for rows in bands)
-            archive.stream("vectors", np.float32, pieces, vectors.data.shape)
+            archive.stream("vectors", np.float32, bands, shape)
             archive.add("norms", norms)
             archive.finish()
+            saved = NpzReader(file, Resources.of(1))
+            vectors = Vectors(saved.view("vectors"), saved.pager)
         return Space(origin, vocabulary, vectors, norms, self._output.path)
 
 
@@ -103,36 +147,48 @@ def _with_norms(job: Callable[[], Cells]) -> tuple[Cells, F64]:
     return band, band.norms()
 
 
+def _without_norms(job: Callable[[], Cells]) -> tuple[Cells, F64]:
+    return job(), np.empty(0)
+
+
+def _noting_norms(bands: Iterable[tuple[Band, F64]], norms: F64) -> Iterator[Band]:
+    """Pass the bands on, and fill `norms` with theirs."""
+    row = 0
+    for band, band_norms in bands:
+        norms[row : row + len(band_norms)] = band_norms
+        row += len(band_norms)
+        yield band
+
+
 def _start(archive: NpzWriter, origin: Origin, vocabulary: Vocabulary) -> NpzWriter:
     archive.add("format_version", FORMAT_VERSION)
     archive.add("kind", origin.kind)
     archive.add("settings", origin.to_json())
     archive.add("words", np.frombuffer(vocabulary.text, np.uint8))
     archive.add("counts", vocabulary.counts)
+    if vocabulary.unit_counts is not None:
+        archive.add("unit_counts", vocabulary.unit_counts)
+        archive.add("units", vocabulary.units)
     return archive
 
 
 def _write_cells(
-    archive: NpzWriter, bands: Iterable[tuple[Cells, F64]], size: int, values: Spool
-) -> tuple[I64, F64]:
-    """Returns `indptr` and the norms."""
-    # Indices go straight to the file. Values wait, since their place and type are not known yet.
-    sizes, norms = [], []
+    archive: NpzWriter, prefix: str, bands: Iterable[Cells], rows: int, resources: Resources
+) -> I64:
+    """Write one matrix's three members, and return its `indptr`."""
+    indptr = np.zeros(rows + 1, np.int64)
 
-    def indices() -> Iterator[I32]:
-        for band, band_norms in bands:
-            sizes.append(band.sizes)
-            norms.append(band_norms)
+    def indices(values: Spool) -> Iterator[I32]:
+        row = 0
+        for band in bands:
+            indptr[row : row + len(band) + 1] = indptr[row] + band.indptr
+            row += len(band)
             values.append(band.data)
             yield band.indices
 
-    archive.stream("indices", np.int32, indices())
-    archive.stream("data", values.dtype, values.drain())
-    indptr, all_norms = offsets(np.concatenate(sizes)), np.concatenate(norms)
-    archive.add("indptr", narrowed(indptr))
-    archive.add("norms", all_norms)
-    # The rest is what `scipy.sparse.load_npz` looks for.
-    archive.add("format", b"csr")
-    archive.add("shape", (size, size))
-    archive.add("_is_array", True)
-    return indptr, all_norms
+    # Indices go straight to the file. Values wait, since their place and type are not known yet.
+    with Spool(resources.share(Count.VALUES)) as values:
+        archive.stream(f"{prefix}indices", np.int32, indices(values))
+        archive.stream(f"{prefix}data", values.dtype, values.drain())
+    archive.add(f"{prefix}indptr", narrowed(indptr))
+    return indptr
