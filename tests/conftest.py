@@ -1,5 +1,4 @@
-from pydoc_data.topics import topics
-
+import prose as generated
 import pytest
 from hypothesis import HealthCheck, settings
 from support import HELLO
@@ -40,8 +39,7 @@ def hello_file(hello):
 
 @pytest.fixture(scope="session")
 def prose_text():
-    """Real prose that every Python carries."""
-    return "\n\n".join(topics.values())
+    return generated.prose_text()
 
 
 @pytest.fixture(scope="session")

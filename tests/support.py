@@ -1,10 +1,10 @@
 """What several test modules need."""
 
 import os
-import pty
 import re
 import subprocess
 import sys
+import sysconfig
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,21 +14,25 @@ import pytest
 from hypothesis import strategies as st
 
 import cooc
+from cooc.runtime.budget import MIB, parse_size
 from cooc.runtime.resources import Resources
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "sample_corpora"
-COOC = str(Path(sys.executable).with_name("cooc"))
+COOC = str(Path(sysconfig.get_path("scripts"), "cooc"))
 HELLO = "You say goodbye and I say hello."
 
-_PIECES = [
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+
+_FRAGMENTS = [
     *"aabbcc..AB",
     *["ab", "3", "14", ",", "'", "’", "—", "é", "e\u0301", "가", "\u1100\u1161", "中", "कि", "Σ"],
     *["muchlongerthaneightbytes", "muchlongerthaneightbyteZ"],
     *" " * 12,
     *["\n", "\n", "\n\n", "\r\n", "\r", "\t", "\xa0", "\u3000", "\ufeff", "\0", "\u2028", "\x85"],
 ]
-texts = st.lists(st.sampled_from(_PIECES), max_size=120).map("".join)
+texts = st.lists(st.sampled_from(_FRAGMENTS), max_size=120).map("".join)
 windows = st.tuples(st.integers(0, 4), st.integers(0, 4)).filter(any)
 _word_lists = st.none() | st.lists(st.sampled_from(["a", "b", "c", ".", "é", "가"]), min_size=1)
 SHARD_OPTIONS = {
@@ -124,8 +128,50 @@ def refusal(*arguments, status=1, **settings):
     return done.stderr
 
 
+# A child inherits the peak of the process that starts it, so a small process does the starting.
+_MEASURE = """
+import resource, subprocess, sys
+status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
+unit = 1 if sys.platform == "darwin" else 1024
+print(status, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit)
+"""
+
+
+def _measured(*arguments, stdin=b""):
+    """A command's exit code, its standard error and its peak memory in MiB."""
+    pytest.importorskip("resource", reason="needs POSIX to measure a child's memory")
+    command = [sys.executable, "-c", _MEASURE, COOC, *map(str, arguments)]
+    done = subprocess.run(command, input=stdin, capture_output=True, check=True, timeout=600)
+    status, peak = map(int, done.stdout.split())
+    return status, done.stderr.decode(), peak / MIB
+
+
+def peak_memory(*arguments, stdin=b""):
+    """The peak memory, in MiB, of a command that must succeed."""
+    status, errors, peak = _measured(*arguments, stdin=stdin)
+    assert status == 0, errors
+    return peak
+
+
+def within_or_advised(*arguments, memory="200M", stdin=b""):
+    """Check that a command keeps to --memory, or refuses and advises a size that it then keeps to.
+
+    A refusal must stay within the limit too. Returns the size at which the command ran.
+    """
+    status, errors, peak = _measured(*arguments, "--memory", memory, stdin=stdin)
+    assert peak <= parse_size(memory) / MIB, f"peak of {peak:.0f}M at --memory {memory}: {errors}"
+    if status == 0:
+        return memory
+    advice = re.search(r"Give --memory (\d+M)", errors)
+    assert advice and "Traceback" not in errors, errors
+    peak = peak_memory(*arguments, "--memory", advice[1], stdin=stdin)
+    assert peak <= parse_size(advice[1]) / MIB, f"peak of {peak:.0f}M at the advised {advice[1]}"
+    return advice[1]
+
+
 def on_terminal(command, columns=100):
     """All that a successful command sends to its terminal."""
+    pty = pytest.importorskip("pty", reason="needs POSIX terminals", exc_type=ImportError)
     screen, terminal = pty.openpty()
     path = f"{Path(COOC).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"COLUMNS": str(columns), "TERM": "xterm", "PATH": path}

@@ -3,7 +3,6 @@
 import gc
 import os
 import sys
-from contextlib import suppress
 from typing import NoReturn
 
 import click
@@ -13,6 +12,7 @@ from cooc.base.errors import CoocError, UsageError
 from cooc.cli import collocation, contents, counting, exporting, plotting, similarity, vectors
 from cooc.cli.messages import say, say_error
 from cooc.cli.signals import exit_on_signals
+from cooc.runtime.streams import lossless
 
 
 @click.group(
@@ -39,9 +39,7 @@ def _run() -> int:
     """The one place where outcomes become exit codes."""
     try:
         with cli.make_context("cooc", sys.argv[1:]) as context:
-            status = cli.invoke(context) or 0
-        sys.stdout.flush()
-        return status
+            return cli.invoke(context) or 0
     except click.exceptions.Exit as stop:
         return stop.exit_code
     except click.exceptions.NoArgsIsHelpError as error:
@@ -72,9 +70,8 @@ def main() -> NoReturn:
     for name, mode in [("stdin", "r"), ("stdout", "w"), ("stderr", "w")]:
         if getattr(sys, name) is None:  # closed, as some daemons leave it
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+    sys.stdout, sys.stderr = lossless(sys.stdout), lossless(sys.stderr)
     gc.set_threshold(1_000_000)  # Imports and rows of results make many objects, and no cycles.
     with exit_on_signals():
         status = _run()
-    with suppress(OSError):  # which `_run` has dealt with
-        sys.stdout.flush()
     os._exit(status)  # Taking the interpreter apart would be a tenth of a query's time.

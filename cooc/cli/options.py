@@ -70,6 +70,11 @@ result_format = option(
     type=click.Choice(["table", "tsv", "csv", "json"], case_sensitive=False),
     help="How to print results.  [default: table on a terminal, else tsv]",
 )
+separate = option(
+    "--separate",
+    is_flag=True,
+    help="End each query's answer with an empty line, even if the query fails.",
+)
 resources = _combined(
     count("--threads", None, "Threads to use.  [default: all usable cores]"),
     option("--memory", metavar="SIZE", help="Most memory to use, such as 600M.  [default: 2G]"),

@@ -1,16 +1,17 @@
-"""Query words, from arguments or from standard input."""
+"""Queries, from arguments or from standard input."""
 
-import os
 from collections.abc import Callable, Iterator
-from functools import partial
 from itertools import chain, groupby
 
 import click
 
 from cooc.base.errors import DataError, WordError
 from cooc.cli.messages import Reporter
+from cooc.runtime.streams import read_stdin, write_stdout
 
-_ROWS_PER_BATCH = 100_000
+_ROWS_PER_BATCH = 100_000  # About 20 MB of result rows wait to be printed.
+_READ_BYTES = 2**20
+_LONGEST_LINE = 2**21  # twice the longest word
 
 
 def as_word(argument: str) -> str:
@@ -18,46 +19,84 @@ def as_word(argument: str) -> str:
     return argument.encode(errors="surrogateescape").decode(errors="replace").strip()
 
 
-def batches(arguments: tuple[str, ...], rows_each: int = 1) -> Iterator[list[str]]:
-    """The query words, with `-` standing for the lines of standard input.
+def batches(
+    arguments: tuple[str, ...], rows_each: int = 1, separate: bool = False
+) -> Iterator[list[str]]:
+    """The queries, with `-` standing for the lines of standard input.
 
     Lines that have arrived are answered together, which is much faster, and without waiting for
-    more, so another program can hold a dialogue.
+    more, so another program can hold a dialogue. With `separate`, a batch is one query, and an
+    empty line is printed when the caller has dealt with it.
     """
+    size = 1 if separate else max(1, _ROWS_PER_BATCH // max(1, rows_each))
     for is_stream, group in groupby(arguments, lambda argument: argument == "-"):
-        if not is_stream:
-            yield list(group)
-            continue
-        held = b""
-        for data in chain(iter(partial(os.read, 0, 2**20), b""), [b"\n"]):
-            *lines, held = (held + data).replace(b"\r", b"\n").split(b"\n")
-            if len(held) > 2**21:
-                raise DataError("Standard input has a line of over 2M. Give one word a line.")
-            text = b"\n".join(lines).decode(errors="replace").replace("\ufeff", "")
-            queries = [word for word in map(str.strip, text.split("\n")) if word]
-            size = max(1, _ROWS_PER_BATCH // max(1, rows_each))
-            yield from (queries[at : at + size] for at in range(0, len(queries), size))
+        for lines in _arriving_lines() if is_stream else [list(group)]:
+            for start in range(0, len(lines), size):
+                batch = lines[start : start + size]
+                if queries := list(filter(None, batch)) if is_stream else batch:
+                    yield queries
+                if separate:  # after a blank line too, whose sender is also waiting
+                    write_stdout(b"\n")
 
 
 def all_words(arguments: tuple[str, ...]) -> list[str]:
     return list(chain.from_iterable(batches(arguments)))
 
 
+def each_query(
+    arguments: tuple[str, ...],
+    answer: Callable[[str], object],
+    reporter: Reporter,
+    separate: bool = False,
+) -> None:
+    """Answer queries one at a time. One that raises `WordError` is reported, and the rest go on."""
+    for query in chain.from_iterable(batches(arguments, separate=separate)):
+        try:
+            answer(query)
+        except WordError as error:
+            reporter.failed(error)
+
+
 def answer_each(
-    arguments: tuple[str, ...], size: int, answer: Callable[..., None], reporter: Reporter
+    arguments: tuple[str, ...],
+    size: int,
+    answer: Callable[..., object],
+    reporter: Reporter,
+    separate: bool = False,
 ) -> None:
     """Answer one question of `size` words, or for `-` one on each line of standard input."""
-    if len(arguments) == size:
-        answer(*arguments)
-        return
-    if arguments != ("-",):
+
+    def answer_line(line: str) -> None:
+        # Tabs let a word hold spaces, as in "new york<tab>paris".
+        words = line.split("\t") if line.count("\t") == size - 1 else line.split()
+        if len(words) != size:
+            raise WordError(f"Each line needs {size} words, not '{line[:60]}'.")
+        answer(*map(str.strip, words))
+
+    if arguments == ("-",):
+        each_query(arguments, answer_line, reporter, separate)
+    elif len(arguments) == size:
+        each_query(("",), lambda _: answer(*arguments), reporter, separate)
+    else:
         raise click.UsageError(
             f"Give {size} words, or - to read {size} a line from standard input."
         )
-    for line in chain.from_iterable(batches(arguments)):
-        try:
-            if len(words := line.split()) != size:
-                raise WordError(f"Each line needs {size} words, not '{line[:60]}'.")
-            answer(*words)
-        except WordError as error:
-            reporter.failed(error)
+
+
+def _arriving_lines() -> Iterator[list[str]]:
+    """The whole lines that each read of standard input brings. They end in LF, CRLF or CR."""
+    unfinished, after_cr = b"", False
+    while data := read_stdin(_READ_BYTES):
+        text = data.removeprefix(b"\n") if after_cr else data  # A read can split a CRLF.
+        after_cr = data.endswith(b"\r")
+        text = unfinished + text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        *lines, unfinished = text.split(b"\n")
+        if len(unfinished) > _LONGEST_LINE:
+            raise DataError("Standard input has a line of over 2M. Give one query a line.")
+        yield list(map(_as_query, lines))
+    if unfinished:
+        yield [_as_query(unfinished)]
+
+
+def _as_query(line: bytes) -> str:
+    return line.decode(errors="replace").replace("\ufeff", "").strip()

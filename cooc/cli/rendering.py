@@ -1,27 +1,49 @@
 """Standard output: rows of results as a table, TSV, CSV or JSON lines."""
 
+import re
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
 
 from cooc.base.escaping import visible
 from cooc.cli.messages import Reporter
+from cooc.runtime.streams import write_stdout
 
 Row = tuple[Any, ...]
-_ROWS_AT_ONCE = {"table": 500, "tsv": 4096, "csv": 4096, "json": 4096}
+
+# A table is drawn whole, and rich is slow, so a long result becomes several tables.
+_ROWS_PER_TABLE = 500
+_ROWS_PER_WRITE = 4096
+_USUAL_COLUMNS = 8  # Wider rows come fewer at a time.
 _PLAIN_FORMS = {str: "%s", int: "%d", float: "%.6f"}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
+# Besides LF, these end a line for some readers, such as Python's `splitlines`.
+_RARE_LINE_ENDS = "\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
+_TAB_OR_LINE_END = re.compile(f"\r\n|[\t\n{_RARE_LINE_ENDS}]")
 
 
 class Printer:
-    """Prints rows as they come, in one of the four formats."""
+    """Prints rows as they come, in one of the four formats.
 
-    def __init__(self, reporter: Reporter, style: str | None, columns: Sequence[str]) -> None:
+    `columns` are the names that CSV and JSON give. A table shows `titles[column]` where there is
+    one, and sets numbers and the `right_aligned` columns against the right edge.
+    """
+
+    def __init__(
+        self,
+        reporter: Reporter,
+        style: str | None,
+        columns: Sequence[str],
+        titles: Mapping[str, str] | None = None,
+        right_aligned: Collection[str] = (),
+    ) -> None:
         self.style = self.choose_style(style)
         self._on_terminal = sys.stdout.isatty()
         self._reporter = reporter
         self._columns = columns
+        self._titles = titles or {}
+        self._right_aligned = right_aligned
         self._started = False
 
     @staticmethod
@@ -32,31 +54,23 @@ class Printer:
     def print(self, rows: Iterable[Row]) -> None:
         rows = iter(rows)
         render: Callable[[list[Row]], str] = getattr(self, f"_{self.style}")
-        at_once = _ROWS_AT_ONCE[self.style] * 8 // max(8, len(self._columns)) + 1
-        while batch := list(islice(rows, at_once)):
+        size = _ROWS_PER_TABLE if self.style == "table" else _ROWS_PER_WRITE
+        size = max(1, size * _USUAL_COLUMNS // max(_USUAL_COLUMNS, len(self._columns)))
+        while batch := list(islice(rows, size)):
             self._write(render(batch))
         if self.style == "csv" and not self._started:
-            self._write(self._csv([]))
+            self._write(self._csv([]))  # the header alone
 
     def _write(self, text: str) -> None:
         if self._on_terminal:
             self._reporter.hide_bars()
-        # Always UTF-8, whatever the locale, and as bytes so that nothing else is altered.
-        sys.stdout.buffer.write(text.encode(errors="surrogateescape"))
-        sys.stdout.buffer.flush()
+        write_stdout(text.encode(errors="surrogateescape"))
         self._started = True
 
     def _tsv(self, rows: list[Row]) -> str:
-        if self._on_terminal or not self._is_plain(rows):
-            return "".join("\t".join(map(self._text, row)) + "\n" for row in rows)
-        # One formatting call for the whole batch is several times as fast as one for each cell.
-        line = "\t".join(_PLAIN_FORMS[type(value)] for value in rows[0]) + "\n"
-        return line * len(rows) % tuple(chain.from_iterable(rows))
-
-    @staticmethod
-    def _is_plain(rows: list[Row]) -> bool:
-        """Whether there are only words and numbers. Long results have one type in each column."""
-        return len(rows) > 100 and all(type(value) in _PLAIN_FORMS for value in rows[0])
+        if not self._on_terminal and (text := _plain_tsv(rows)):
+            return text
+        return "".join("\t".join(map(self._one_line, row)) + "\n" for row in rows)
 
     def _csv(self, rows: list[Row]) -> str:
         import csv
@@ -79,20 +93,47 @@ class Printer:
         return "\n".join(lines) + "\n"
 
     def _table(self, rows: list[Row]) -> str:
-        from cooc.cli.tables import draw
+        from cooc.cli.tables import Column, draw
 
-        cells = [[visible(self._text(value)) for value in row] for row in rows]
-        numeric = [not isinstance(value, str | list) for value in rows[0]]
-        return draw(list(map(visible, self._columns)), cells, numeric, self._on_terminal)
+        columns = [
+            Column(
+                title=visible(self._titles.get(name, name)),
+                cells=[visible(self._one_line(value)) for value in values],
+                is_numeric=not any(isinstance(value, str | list) for value in values),
+                is_right_aligned=name in self._right_aligned,
+            )
+            for name, values in zip(self._columns, zip(*rows, strict=True), strict=True)
+        ]
+        return draw(columns, colour=self._on_terminal)
 
-    def _text(self, value: Any) -> str:
-        if isinstance(value, float):
-            return f"{value:.6f}"
-        text = " ".join(value) if isinstance(value, list) else "" if value is None else str(value)
+    def _one_line(self, value: Any) -> str:
+        text = _TAB_OR_LINE_END.sub(" ", _as_text(value))
         return visible(text) if self._on_terminal else text
 
     def _spreadsheet_text(self, value: Any) -> str:
-        text = self._text(value)
-        if isinstance(value, int | float):
-            return text
-        return "'" + text if text.startswith(_FORMULA_STARTS) else text
+        text = visible(_as_text(value)) if self._on_terminal else _as_text(value)
+        is_formula = not isinstance(value, int | float) and text.startswith(_FORMULA_STARTS)
+        return "'" + text if is_formula else text
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, float):
+        return _PLAIN_FORMS[float] % value
+    if isinstance(value, list):
+        return " ".join(value)
+    return "" if value is None else str(value)
+
+
+def _plain_tsv(rows: list[Row]) -> str | None:
+    """A batch formatted in one call, which is several times as fast as a call for each cell.
+
+    Gives None unless each column holds one plain type, and no cell a tab or a line end.
+    """
+    types = list(map(type, rows[0]))
+    cells = tuple(chain.from_iterable(rows))
+    if not _PLAIN_FORMS.keys() >= set(types) or list(map(type, cells)) != types * len(rows):
+        return None
+    line = "\t".join(_PLAIN_FORMS[kind] for kind in types) + "\n"
+    text = line * len(rows) % cells
+    has_extra_separators = text.count("\t") + text.count("\n") > len(cells)
+    return None if has_extra_separators or any(end in text for end in _RARE_LINE_ENDS) else text
