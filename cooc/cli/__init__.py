@@ -12,6 +12,7 @@ from cooc.base.errors import CoocError, UsageError
 from cooc.cli import collocation, contents, counting, exporting, plotting, similarity, vectors
 from cooc.cli.messages import say, say_error
 from cooc.cli.signals import exit_on_signals
+from cooc.runtime.blas import ONE_THREAD
 from cooc.runtime.streams import lossless
 
 
@@ -65,8 +66,7 @@ def _run() -> int:
 
 
 def main() -> NoReturn:
-    # cooc runs matrix products on its own threads. OpenBLAS would start more at NumPy's import.
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    os.environ.update(ONE_THREAD)
     for name, mode in [("stdin", "r"), ("stdout", "w"), ("stderr", "w")]:
         if getattr(sys, name) is None:  # closed, as some daemons leave it
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115

@@ -57,6 +57,39 @@ def each_query(
             reporter.failed(error)
 
 
+def question_batches(
+    arguments: tuple[str, ...],
+    size: int,
+    reporter: Reporter,
+    separate: bool = False,
+    rows_each: int = 1,
+) -> Iterator[list[tuple[str, ...]]]:
+    """One question of `size` words, or for `-` those on the lines of standard input.
+
+    They come as `batches` gives them. A line with the wrong number of words is reported.
+    """
+    if arguments == ("-",):
+        for lines in batches(arguments, rows_each, separate):
+            questions = []
+            for line in lines:
+                # Tabs let a word hold spaces, as in "new york<tab>paris".
+                words = line.split("\t" if line.count("\t") == size - 1 else None)
+                if len(words) == size:
+                    questions.append(tuple(map(str.strip, words)))
+                else:
+                    reporter.failed(WordError(f"Each line needs {size} words, not '{line[:60]}'."))
+            if questions:
+                yield questions
+    elif len(arguments) == size:
+        yield [arguments]
+        if separate:
+            write_stdout(b"\n")
+    else:
+        raise click.UsageError(
+            f"Give {size} words, or - to read {size} a line from standard input."
+        )
+
+
 def answer_each(
     arguments: tuple[str, ...],
     size: int,
@@ -64,23 +97,12 @@ def answer_each(
     reporter: Reporter,
     separate: bool = False,
 ) -> None:
-    """Answer one question of `size` words, or for `-` one on each line of standard input."""
-
-    def answer_line(line: str) -> None:
-        # Tabs let a word hold spaces, as in "new york<tab>paris".
-        words = line.split("\t") if line.count("\t") == size - 1 else line.split()
-        if len(words) != size:
-            raise WordError(f"Each line needs {size} words, not '{line[:60]}'.")
-        answer(*map(str.strip, words))
-
-    if arguments == ("-",):
-        each_query(arguments, answer_line, reporter, separate)
-    elif len(arguments) == size:
-        each_query(("",), lambda _: answer(*arguments), reporter, separate)
-    else:
-        raise click.UsageError(
-            f"Give {size} words, or - to read {size} a line from standard input."
-        )
+    """Like `each_query`, for questions of `size` words."""
+    for words in chain.from_iterable(question_batches(arguments, size, reporter, separate)):
+        try:
+            answer(*words)
+        except WordError as error:
+            reporter.failed(error)
 
 
 def _arriving_lines() -> Iterator[list[str]]:

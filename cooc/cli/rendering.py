@@ -51,6 +51,11 @@ class Printer:
         # rich would take a pipe for a terminal under FORCE_COLOR, so the stream itself is asked.
         return style or ("table" if sys.stdout.isatty() else "tsv")
 
+    @property
+    def is_plain_tsv(self) -> bool:
+        """Whether rows that are already TSV may go to `write_bytes` as they are."""
+        return self.style == "tsv" and not self._on_terminal
+
     def print(self, rows: Iterable[Row]) -> None:
         rows = iter(rows)
         render: Callable[[list[Row]], str] = getattr(self, f"_{self.style}")
@@ -61,14 +66,21 @@ class Printer:
         if self.style == "csv" and not self._started:
             self._write(self._csv([]))  # the header alone
 
-    def _write(self, text: str) -> None:
+    def write_bytes(self, data: bytes | bytearray | memoryview) -> None:
+        from cooc.runtime.paging import mapped_files
+
+        for file in mapped_files():  # These rows are nonsense if their file has changed meanwhile.
+            file.require_unchanged()
         if self._on_terminal:
             self._reporter.hide_bars()
-        write_stdout(text.encode(errors="surrogateescape"))
+        write_stdout(data)
         self._started = True
 
+    def _write(self, text: str) -> None:
+        self.write_bytes(text.encode(errors="surrogateescape"))
+
     def _tsv(self, rows: list[Row]) -> str:
-        if not self._on_terminal and (text := _plain_tsv(rows)):
+        if self.is_plain_tsv and (text := _plain_tsv(rows)):
             return text
         return "".join("\t".join(map(self._one_line, row)) + "\n" for row in rows)
 

@@ -5,12 +5,13 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import TypeVar
+from functools import cache
+from typing import NamedTuple, TypeVar
 
 from cooc.base.errors import require_range
+from cooc.runtime import containers
+from cooc.runtime.blas import single_threaded_blas as single_threaded_blas
 from cooc.runtime.budget import DEFAULT_LIMIT, MIB, Budget, Count, Scan, parse_size
 
 Item = TypeVar("Item")
@@ -18,29 +19,37 @@ Result = TypeVar("Result")
 Progress = Callable[[str, int, int | None], None]
 """Called with a stage's name, the work done and the total if that is known."""
 
-_LEAST_PER_THREAD = 32 * MIB
+_LEAST_PER_THREAD = 32 * MIB  # With less, a thread's blocks and bands are too small to pay.
+_LEAST_DEFAULT = 200 * MIB  # the smallest --memory that is accepted
+# The rest is for what the system charges to a container too, such as output on its way to disk.
+_SHARE_OF_CONTAINER = 7 / 8
 
 
 def usable_cores() -> int:
     """The cores that the scheduler or container grants, which may be fewer than the host has."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with suppress(OSError, ValueError):  # no control group, or a quota of "max"
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-        cores = min(cores or 1, math.ceil(quota / period))
-    return cores or 1
+    return math.ceil(min(cores or 1, _container().cores))
 
 
-def single_threaded_blas() -> AbstractContextManager[object]:
-    """cooc runs matrix products on its own threads, so that --threads holds and results repeat."""
-    if os.environ.get("OPENBLAS_NUM_THREADS") == "1":  # as the command line sets it
-        return nullcontext()
-    from threadpoolctl import threadpool_limits
+def default_memory() -> int:
+    """The bytes that a job may use when it is given no --memory."""
+    return int(max(_LEAST_DEFAULT, min(DEFAULT_LIMIT, _container().memory * _SHARE_OF_CONTAINER)))
 
-    return threadpool_limits(1, "blas")
+
+class _Limits(NamedTuple):
+    cores: float
+    memory: float
+
+
+@cache
+def _container() -> _Limits:
+    return _Limits(containers.core_limit(), containers.memory_limit())
 
 
 @dataclass(frozen=True)
 class Resources:
+    """Made once for each job, from its `threads`, `memory` and `progress` arguments."""
+
     threads: int
     budget: Budget
     progress: Progress
@@ -54,7 +63,7 @@ class Resources:
     ) -> "Resources":
         threads = usable_cores() if threads is None else threads
         require_range("--threads", threads, 1)
-        budget = Budget.of(DEFAULT_LIMIT if memory is None else parse_size(memory))
+        budget = Budget.of(default_memory() if memory is None else parse_size(memory))
         return cls(threads, budget, progress or (lambda *_: None))._within(budget)
 
     def _within(self, budget: Budget) -> "Resources":
@@ -82,7 +91,9 @@ class Resources:
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """`map` on threads. Items start in order, and only a few run ahead of the consumer."""
-        ahead = 3 * self.threads - 2
+        # One item runs on each thread. Two more for each extra thread let the others go on
+        # while the oldest item is slow.
+        ahead = self.threads + 2 * (self.threads - 1)
         pending: deque[Future[Result]] = deque()
         pool = ThreadPoolExecutor(self.threads)
         try:

@@ -5,7 +5,6 @@ NumPy can do neither: `savez` needs each array whole, and `load` cannot map a me
 
 import io
 import math
-import mmap
 import struct
 import zipfile
 from collections.abc import Callable, Iterable
@@ -18,16 +17,21 @@ from zlib_ng.zlib_ng import crc32, crc32_combine  # four times the speed of zlib
 
 from cooc.base.arrays import Array
 from cooc.model.rows import even_slices
-from cooc.runtime.paging import Pager
+from cooc.runtime.paging import MappedFile, Pager
 from cooc.runtime.resources import Resources
 
-_ALIGNMENT = 64
+_ALIGNMENT = 64  # An array starts on a cache line, as in a .npy file.
+_UNIX = 3
 _PADDING_FIELD = 0xD935  # the id that other zip tools use for alignment
 _LOCAL_HEADER = struct.Struct("<26xHH")  # ends with the lengths of the name and the extra field
-_CHECKED_BYTES = 2**22
+_FIELD_HEADER = struct.Struct("<HH")  # an extra field's id and length
+_LONGEST_NPY_HEADER = 1024  # Those of plain arrays take 128 bytes.
+_PAGE_BYTES = 2**22  # Checked at once: small enough to be still in the cache for a second pass.
 
 
 class NpzWriter:
+    """Writes arrays one after another, uncompressed. `finish` makes the file an archive."""
+
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         self._members: list[zipfile.ZipInfo] = []
@@ -37,23 +41,26 @@ class NpzWriter:
         self.stream(name, array.dtype, [array], array.shape)
 
     def stream(
-        self, name: str, dtype: Any, pieces: Iterable[Array], shape: tuple[int, ...] | None = None
+        self, name: str, dtype: Any, blocks: Iterable[Array], shape: tuple[int, ...] | None = None
     ) -> None:
-        """Write pieces as one array. With no shape it is flat, and as long as they turn out."""
+        """Write blocks as one array. With no shape it is flat, and as long as they turn out."""
         member = zipfile.ZipInfo(f"{name}.npy")  # with a fixed date: same input, same bytes
+        member.create_system = _UNIX  # on Windows too
         member.header_offset, member.CRC = self._file.tell(), 0
-        padding = -(member.header_offset + len(member.FileHeader(zip64=True)) + 4) % _ALIGNMENT
-        member.extra = struct.pack(f"<HH{padding}x", _PADDING_FIELD, padding)
+        start = member.header_offset + len(member.FileHeader(zip64=True)) + _FIELD_HEADER.size
+        padding = -start % _ALIGNMENT
+        member.extra = _FIELD_HEADER.pack(_PADDING_FIELD, padding) + bytes(padding)
         # NumPy pads its header so that the length can be filled in afterwards.
         header = _npy_header(dtype, (0,) if shape is None else shape)
         self._file.write(member.FileHeader(zip64=True) + header)
 
         size = checksum = 0
-        for piece in pieces:
-            data = piece.astype(dtype, copy=False).reshape(-1).view(np.uint8).data
+        for block in blocks:
+            data = block.astype(dtype, copy=False).reshape(-1).view(np.uint8).data
             self._file.write(data)
             size, checksum = size + len(data), crc32(data, checksum)
 
+        # Go back and write both headers again, now that the size and checksum are known.
         if shape is None:
             header = _npy_header(dtype, (size // np.dtype(dtype).itemsize,))
         member.file_size = member.compress_size = len(header) + size
@@ -66,6 +73,7 @@ class NpzWriter:
     def finish(self) -> None:
         with zipfile.ZipFile(self._file, "w") as directory:
             directory.filelist.extend(self._members)
+        self._file.flush()
 
 
 def _npy_header(dtype: Any, shape: tuple[int, ...]) -> bytes:
@@ -76,30 +84,30 @@ def _npy_header(dtype: Any, shape: tuple[int, ...]) -> bytes:
 
 
 class NpzReader:
-    """Reads an open archive. Its arrays outlive the file. Any damage raises an exception."""
+    """Reads an archive, even after `file` is closed. Any damage raises an exception."""
 
     def __init__(self, file: IO[bytes], resources: Resources) -> None:
-        self._file = file
-        self._archive = zipfile.ZipFile(file)
+        self._file = MappedFile(file)
+        self._archive = zipfile.ZipFile(self._file.stream)
         self._resources = resources
-        self._pages: mmap.mmap | None = None
-        self.pager = Pager()
+        self.pager = Pager(self._file)
 
     def __contains__(self, name: str) -> bool:
         return f"{name}.npy" in self._archive.namelist()
 
     def view(self, name: str) -> Array:
-        """A read-only array, unchecked. Only for a file that this process has just written."""
+        """A read-only array, unchecked: this process has just written it, or will check it."""
         return self._locate(name)[1]
 
     def read(self, name: str, valid: Callable[[Array], Any] = lambda _: True) -> Array:
-        """A read-only array, after checking its checksum and that each piece of it is `valid`."""
+        """A read-only array, after checking its checksum and that each page of it is `valid`."""
         header, array = self._locate(name)
         values, checksum, all_valid = array.reshape(-1), crc32(header), True
-        pieces = even_slices(len(values), max(1, _CHECKED_BYTES // values.itemsize))
-        run = self._resources.map if len(pieces) > 2 else map
-        for piece_checksum, size, ok in run(partial(self._check, values, valid), pieces):
-            checksum, all_valid = crc32_combine(checksum, piece_checksum, size), all_valid and ok
+        pages = even_slices(len(values), max(1, _PAGE_BYTES // values.itemsize))
+        run = self._resources.map if len(pages) > 2 else map
+        for page_checksum, size, is_valid in run(partial(self._check, values, valid), pages):
+            checksum = crc32_combine(checksum, page_checksum, size)
+            all_valid &= is_valid
         if checksum != self._archive.getinfo(f"{name}.npy").CRC:
             raise ValueError(f"its array '{name}' fails its checksum")
         if not all_valid:
@@ -108,16 +116,16 @@ class NpzReader:
 
     def _locate(self, name: str) -> tuple[bytes, Array]:
         """A member's header and array."""
+        self.pager.require_unchanged()
         member = self._archive.getinfo(f"{name}.npy")
-        content: bytes | mmap.mmap
+        content: Any = self._file.content
         if member.compress_type == zipfile.ZIP_STORED:
-            content = self._pages = self._pages or self.pager.map(self._file)
             lengths = _LOCAL_HEADER.unpack_from(content, member.header_offset)
             start = member.header_offset + _LOCAL_HEADER.size + sum(lengths)
         else:  # saved again by another tool
             content, start = self._archive.read(member), 0
 
-        header = io.BytesIO(content[start : start + 1024])
+        header = io.BytesIO(content[start : start + _LONGEST_NPY_HEADER])
         npy.read_magic(header)
         shape, fortran_order, dtype = npy.read_array_header_1_0(header)
         values = np.frombuffer(content, dtype, math.prod(shape), start + header.tell())
@@ -128,6 +136,7 @@ class NpzReader:
     def _check(
         self, values: Array, valid: Callable[[Array], Any], where: slice
     ) -> tuple[int, int, bool]:
-        piece = values[where]
-        self.pager.will_read(piece.nbytes)
-        return crc32(piece.view(np.uint8).data), piece.nbytes, bool(valid(piece))
+        """A page's checksum, its size in bytes, and whether it is valid."""
+        page = values[where]
+        self.pager.will_read(page.nbytes)
+        return crc32(page.view(np.uint8).data), page.nbytes, bool(valid(page))

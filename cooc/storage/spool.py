@@ -1,5 +1,6 @@
 """Arrays that wait in the temporary folder when memory cannot hold them."""
 
+import os
 import tempfile
 from collections import deque
 from collections.abc import Iterator
@@ -9,12 +10,27 @@ from typing import IO, Any, Self
 import numpy as np
 
 from cooc.base.arrays import Array
-from cooc.base.errors import os_errors_as
+from cooc.base.errors import DataError, os_errors_as
+
+
+def temporary_folder() -> str | None:
+    """The folder that TMPDIR names, or None for the system's own.
+
+    Python would pass over a bad one in silence, and could fill a disk that the user meant to spare.
+    """
+    folder = os.environ.get("TMPDIR")
+    if folder and not (os.path.isdir(folder) and os.access(folder, os.W_OK | os.X_OK)):
+        raise DataError(
+            f"TMPDIR is '{folder}', which is not a folder that can be written to. "
+            "Make it one, or unset TMPDIR."
+        )
+    return folder or None
 
 
 def temporary_errors() -> AbstractContextManager[None]:
+    folder = os.environ.get("TMPDIR") or tempfile.tempdir or ""
     return os_errors_as(
-        f"Cannot use the temporary folder {tempfile.tempdir or ''}".strip(),
+        f"Cannot use the temporary folder {folder}".strip(),
         "Free some space, set TMPDIR to another folder, or raise --memory.",
     )
 
@@ -28,13 +44,14 @@ def append_to(file: IO[bytes], array: Array) -> None:
 def temporary_file() -> IO[bytes]:
     """A file with no name, which vanishes even if the process is killed."""
     with temporary_errors():
-        return tempfile.TemporaryFile()
+        return tempfile.TemporaryFile(dir=temporary_folder())
 
 
 class Spool:
     """A queue of arrays. The first `limit` bytes stay in memory and the rest go to disk."""
 
     def __init__(self, limit: int) -> None:
+        temporary_folder()  # A bad one is reported now, and not after an hour of work.
         self._room = limit
         self._held: deque[Array] = deque()
         self._spilled: list[tuple[int, np.dtype[Any]]] = []

@@ -1,0 +1,192 @@
+"""Checking a value against a type annotation, and saying in plain words what was wanted."""
+
+import inspect
+import math
+import numbers
+import os
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from types import NoneType, UnionType
+from typing import Annotated, Any, ForwardRef, Literal, Union, get_args, get_origin
+
+import numpy as np
+
+from cooc.base.errors import UsageError
+
+Size = Annotated[int, "A number of words or occurrences, which people also write as 1e5."]
+
+_LISTS = (Iterable, Collection, Sequence, list)
+_DESCRIPTIONS: dict[Any, str] = {
+    bool: "True or False",
+    int: "a whole number",
+    float: "a number",
+    str: "a string",
+    os.PathLike: "a path",
+    np.ndarray: "a NumPy array",
+}
+_LONGEST_QUOTE = 60
+
+
+class _MisfitError(Exception):
+    """Carries the value, or the item of it, that does not fit."""
+
+
+def checked(name: str, value: Any, hint: Any) -> Any:
+    """The value in the form that `hint` describes, or a `UsageError` that names it.
+
+    With the hint `str | Iterable[str]`, `np.array(["a", "b"])` becomes `["a", "b"]`, and `[1990]`
+    gives "words must be a string or a list in which each is a string, not 1990."
+    """
+    try:
+        return _convert(name, value, hint)
+    except _MisfitError as misfit:
+        wrong, wanted = misfit.args[0], _describe(hint)
+    needs_loading = isinstance(wrong, str | os.PathLike) and any(
+        hasattr(choice, "require_unchanged") for choice in _alternatives(hint)
+    )
+    advice = " Open the file with cooc.load()." if needs_loading else ""
+    raise UsageError(f"{name} must be {wanted}, not {_quote(wrong)}.{advice}")
+
+
+def _alternatives(hint: Any) -> list[Any]:
+    """`int | None` gives both, and any other hint itself."""
+    if get_origin(hint) in (Union, UnionType):
+        return [choice for member in get_args(hint) for choice in _alternatives(member)]
+    if get_origin(hint) is Annotated and hint != Size:
+        return _alternatives(get_args(hint)[0])
+    if hasattr(hint, "__value__"):  # made by a `type` statement, as NumPy's array types are
+        return _alternatives(hint.__value__)
+    return [hint]
+
+
+def _convert(name: str, value: Any, hint: Any) -> Any:
+    if type(value) is hint and hint is not float:
+        return value
+    choices = _alternatives(hint)
+    if Any in choices:
+        return value
+    if isinstance(value, np.generic) or (isinstance(value, np.ndarray) and not value.ndim):
+        value = value.item()
+    if os.PathLike in map(get_origin, choices) and isinstance(value, str | os.PathLike):
+        _require_possible_path(name, value)
+    # Lists come last, because a vector or a pair of numbers could pass for one.
+    lists = [choice for choice in choices if get_origin(choice) in _LISTS]
+    for choice in choices:
+        if choice not in lists:
+            try:
+                return _convert_single(name, value, choice)
+            except _MisfitError:
+                continue
+    if lists and _is_list(value):
+        return _convert_list(name, value, lists)
+    raise _MisfitError(value)
+
+
+def _convert_single(name: str, value: Any, hint: Any) -> Any:
+    kind, members = get_origin(hint) or hint, get_args(hint)
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if hint == Size or kind is int:
+        is_whole_float = hint == Size and isinstance(value, float) and value.is_integer()
+        if is_number and (isinstance(value, numbers.Integral) or is_whole_float):
+            return int(value)
+    elif kind is float:
+        if is_number and (abs(value) <= sys.float_info.max or abs(value) == math.inf):  # not NaN
+            return value if type(value) is int else float(value)
+    elif kind is bool:
+        if isinstance(value, int) and value in (0, 1):
+            return bool(value)
+    elif kind is Literal:
+        if isinstance(value, str | int) and value in members:
+            return value
+    elif kind is Callable:
+        if callable(value) and _takes(value, members[0]):
+            return value
+    elif kind is tuple and isinstance(value, tuple | list):
+        hints = members[:1] * len(value) if ... in members else members
+        if len(hints) == len(value):
+            return tuple(_convert(name, *pair) for pair in zip(value, hints, strict=True))
+    elif kind in (Mapping, dict) and isinstance(value, Mapping):
+        keys, items = members
+        return {_convert(name, k, keys): _convert(name, v, items) for k, v in value.items()}
+    elif isinstance(kind, str | ForwardRef) or isinstance(value, kind):
+        return value  # A type in quotes is one that is not imported, and so cannot be checked.
+    raise _MisfitError(value)
+
+
+def _convert_list(name: str, items: Iterable[Any], hints: list[Any]) -> Iterable[Any]:
+    item_hint: Any = Union[tuple(get_args(hint)[0] for hint in hints)]  # noqa: UP007
+    choices = _alternatives(item_hint)
+    # Corpora are long, so their strings skip the slow way.
+    plain = str if str in choices and os.PathLike not in map(get_origin, choices) else None
+    is_stream = not isinstance(items, list | tuple | set | frozenset | np.ndarray)
+    if is_stream and Iterable in map(get_origin, hints):
+        return _checked_stream(name, items, item_hint, plain)
+    return [item if type(item) is plain else _convert(name, item, item_hint) for item in items]
+
+
+def _checked_stream(name: str, items: Iterable[Any], hint: Any, plain: Any) -> Iterator[Any]:
+    """A stream can be read only once, so its items are checked as they are used."""
+    for item in items:
+        yield item if type(item) is plain else checked(f"Each of {name}", item, hint)
+
+
+def _is_list(value: Any) -> bool:
+    """Looping over a dict or a DataFrame gives its keys, which is never what the caller meant."""
+    is_keyed = isinstance(value, Mapping) or hasattr(type(value), "columns")
+    is_text = isinstance(value, str | bytes | bytearray)
+    is_file = hasattr(type(value), "require_unchanged")
+    return isinstance(value, Iterable) and not (is_keyed or is_text or is_file)
+
+
+def _takes(function: Callable[..., Any], parameters: Any) -> bool:
+    """Whether a function can be called with as many arguments as these."""
+    try:
+        if parameters is not ...:
+            inspect.signature(function).bind(*parameters)
+    except TypeError:
+        return False
+    except ValueError:  # Some built-in functions do not tell.
+        pass
+    return True
+
+
+def _require_possible_path(name: str, path: Any) -> None:
+    try:
+        is_possible = isinstance(os.fspath(path), str) and b"\0" not in os.fsencode(path)
+    except UnicodeError:
+        is_possible = False
+    if not is_possible:
+        raise UsageError(f"{name} holds {_quote(os.fspath(path))}, which cannot be a file's name.")
+
+
+def _describe(hint: Any) -> str:
+    choices = [choice for choice in _alternatives(hint) if choice is not NoneType]
+    return " or ".join(dict.fromkeys(map(_describe_single, choices)))
+
+
+def _describe_single(hint: Any) -> str:
+    kind, members = get_origin(hint) or hint, get_args(hint)
+    if hint == Size:
+        return _DESCRIPTIONS[int]
+    if kind is Literal:
+        return " or ".join(map(repr, members))
+    if kind is Callable:
+        count = "any" if members[0] is ... else len(members[0])
+        return f"a function of {count} argument{'' if count == 1 else 's'}"
+    if kind in _LISTS or ... in members:
+        return f"a list in which each is {_describe(members[0])}"
+    if kind is tuple:
+        return f"({', '.join(map(_describe, members))})"
+    return _DESCRIPTIONS.get(kind) or _with_article(getattr(kind, "__name__", "object"))
+
+
+def _quote(value: Any) -> str:
+    if isinstance(value, int) and abs(value) > sys.float_info.max:  # `repr` refuses the longest.
+        return "a number this large"
+    if isinstance(value, numbers.Number | str | bytes | os.PathLike | None):
+        return repr(value)[:_LONGEST_QUOTE]
+    return _with_article(type(value).__name__)
+
+
+def _with_article(noun: str) -> str:
+    return f"{'an' if noun[0].lower() in 'aeiou' else 'a'} {noun}"
