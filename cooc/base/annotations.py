@@ -5,7 +5,7 @@ import math
 import numbers
 import os
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from types import NoneType, UnionType
 from typing import Annotated, Any, ForwardRef, Literal, Union, get_args, get_origin
 
@@ -67,7 +67,7 @@ def _convert(name: str, value: Any, hint: Any) -> Any:
         return value
     if isinstance(value, np.generic) or (isinstance(value, np.ndarray) and not value.ndim):
         value = value.item()
-    if os.PathLike in map(get_origin, choices) and isinstance(value, str | os.PathLike):
+    if _has_kind(choices, os.PathLike) and isinstance(value, str | os.PathLike):
         _require_possible_path(name, value)
     # Lists come last, because a vector or a pair of numbers could pass for one.
     lists = [choice for choice in choices if get_origin(choice) in _LISTS]
@@ -115,19 +115,29 @@ def _convert_single(name: str, value: Any, hint: Any) -> Any:
 
 def _convert_list(name: str, items: Iterable[Any], hints: list[Any]) -> Iterable[Any]:
     item_hint: Any = Union[tuple(get_args(hint)[0] for hint in hints)]  # noqa: UP007
-    choices = _alternatives(item_hint)
-    # Corpora are long, so their strings skip the slow way.
-    plain = str if str in choices and os.PathLike not in map(get_origin, choices) else None
+    fits = _quick_test(item_hint)
     is_stream = not isinstance(items, list | tuple | set | frozenset | np.ndarray)
-    if is_stream and Iterable in map(get_origin, hints):
-        return _checked_stream(name, items, item_hint, plain)
-    return [item if type(item) is plain else _convert(name, item, item_hint) for item in items]
+    if is_stream and _has_kind(hints, Iterable):
+        # A stream can be read only once, so its items are checked as they are used.
+        each = f"Each of {name}"
+        return (item if fits(item) else checked(each, item, item_hint) for item in items)
+    return [item if fits(item) else _convert(name, item, item_hint) for item in items]
 
 
-def _checked_stream(name: str, items: Iterable[Any], hint: Any, plain: Any) -> Iterator[Any]:
-    """A stream can be read only once, so its items are checked as they are used."""
-    for item in items:
-        yield item if type(item) is plain else checked(f"Each of {name}", item, hint)
+def _quick_test(hint: Any) -> Callable[[Any], bool]:
+    """Passes the strings, or lists of strings, of which a corpus has millions."""
+    choices = _alternatives(hint)
+    takes_text = str in choices and not _has_kind(choices, os.PathLike)
+    takes_tokens = any(get_origin(each) in _LISTS and get_args(each) == (str,) for each in choices)
+    return lambda item: (
+        takes_text
+        if type(item) is str
+        else takes_tokens and type(item) is list and {str}.issuperset(map(type, item))
+    )
+
+
+def _has_kind(hints: list[Any], kind: Any) -> bool:
+    return any(get_origin(hint) is kind for hint in hints)
 
 
 def _is_list(value: Any) -> bool:
