@@ -1,38 +1,84 @@
 """Kernels that fill a matrix a row at a time, so that no list of pairs ever exists.
 
-A row is added up in a dense array, `sums`. Three levels of marks (`bits`, a bit for each cell,
-then a byte for each 64 and for each 4,096 cells) lead back to the cells in column order, at a
-cost that follows the row's length and not the vocabulary's. Column `gap`, the last, takes the
-words that were dropped, and is thrown away.
+A row is added up in a dense array, `sums`, and then drained into sorted cells. Column `gap`, the
+last, takes the words that were dropped, and is thrown away.
 """
 
-import numpy as np
+from typing import Annotated, Any
 
-from cooc.base.arrays import F64, I32, I64, U8, U64, Counts
+import numpy as np
+from numpy.typing import NDArray
+
+from cooc.base.arrays import F64, I32, I64, U8, U32, U64, Counts
+from cooc.model.corpus import BREAK_BITS
 from cooc.runtime.native import inline, kernel
 from cooc.runtime.native.intrinsics import bit_count, bytes_between, lowest_bit, prefetch
-from cooc.scan.kernels import BOUNDARY, ONE
+
+Sums = Annotated[NDArray[Any], np.int32, np.float64]
+
+BOUNDARY = -1
+"""Stands between two units in a segment. No window crosses it."""
 
 SPARE_CELLS = 8
 """How far past its last cell a kernel may write."""
 
+_ONE = np.uint64(1)  # Numba turns a mix of uint64 and int into a float.
+# Memory is asked for this many steps before it is used, which is about the time it takes to come.
+_AHEAD = 16
+_TOKENS_IN_CACHE_LINE = 16
+
 
 @kernel
-def renumber(tokens: I32, size: int, new_ids: I32, removed: int, result: I32) -> int:
-    """Give tokens their new ids, leave out those that become `removed`, and return the rest.
+def tally(tokens: U32, size: int, unit_bit: int, counts: I64) -> int:
+    """Add packed tokens to their types' counts, and return how many units they begin."""
+    units = 0
+    for i in range(size):
+        counts[tokens[i] >> BREAK_BITS] += 1
+        units += (tokens[i] & unit_bit) != 0
+    return units
 
-    `new_ids` is shifted by one, so that its first entry is that of BOUNDARY.
+
+@kernel
+def keep_once_in_unit(
+    tokens: U32, size: int, unit_bit: int, unit: int, last_units: I64, unit_counts: I64, result: U32
+) -> int:
+    """Copy the packed tokens whose type is new to their unit, and return how many there are.
+
+    `a b a | b b` becomes `a b | b`. `unit` is the number of units that began before these tokens,
+    and `last_units` has the number of the last unit in which each type was seen.
     """
     kept = 0
     for i in range(size):
-        token = new_ids[tokens[i] + 1]
-        result[kept] = token
-        kept += token != removed
+        unit += (tokens[i] & unit_bit) != 0
+        word = tokens[i] >> BREAK_BITS
+        is_new = last_units[word] != unit
+        last_units[word] = unit
+        unit_counts[word] += is_new
+        result[kept] = tokens[i]
+        kept += is_new
     return kept
 
 
 @kernel
+def renumber(tokens: U32, size: int, unit_bit: int, new_ids: I32, removed: int, result: I32) -> int:
+    """Write packed tokens under their new ids, with a BOUNDARY before each unit.
+
+    Those whose new id is `removed` are left out. Returns how many numbers were written.
+    """
+    written = 0
+    for i in range(size):
+        # Writing always, and moving on only sometimes, is faster than a branch.
+        result[written] = BOUNDARY
+        written += (tokens[i] & unit_bit) != 0
+        word = new_ids[tokens[i] >> BREAK_BITS]
+        result[written] = word
+        written += word != removed
+    return written
+
+
+@kernel
 def count_words(tokens: I32, start: int, stop: int, counts: I32) -> int:
+    """The first half of a counting sort."""
     for position in range(start, stop):
         if tokens[position] != BOUNDARY:
             counts[tokens[position]] += 1
@@ -40,10 +86,11 @@ def count_words(tokens: I32, start: int, stop: int, counts: I32) -> int:
 
 
 @kernel
-def file_positions(tokens: I32, start: int, stop: int, cursors: I32, positions: I32) -> int:
+def sort_positions(tokens: I32, start: int, stop: int, cursors: I32, positions: I32) -> int:
     """The second half of a counting sort: put each position at its word's cursor."""
     for position in range(start, stop):
-        prefetch(positions, cursors[max(tokens[min(position + 16, stop - 1)], 0)])
+        coming = max(tokens[min(position + _AHEAD, stop - 1)], 0)  # 0 in place of a BOUNDARY
+        prefetch(positions, cursors[coming])
         word = tokens[position]
         if word != BOUNDARY:
             positions[cursors[word]] = position
@@ -51,44 +98,68 @@ def file_positions(tokens: I32, start: int, stop: int, cursors: I32, positions: 
     return 0
 
 
+@kernel
+def measure_units(tokens: I32, size: int, companions: I64) -> int:
+    """For each word, add up how many others share its units. Returns the longest unit's length."""
+    longest = start = 0
+    for stop in range(size + 1):
+        if stop == size or tokens[stop] == BOUNDARY:
+            for position in range(start, stop):
+                companions[tokens[position]] += stop - start - 1
+            longest = max(longest, stop - start)
+            start = stop + 1
+    return longest
+
+
 @inline
-def _add(column: int, amount: float, sums: F64, bits: U64, fine: U8, coarse: U8) -> None:
+def _add(column: int, amount: float, sums: Sums, bits: U64, groups: U8, regions: U8) -> None:
+    """Add to a cell, and mark it, its group of 64 cells and its region of 64 groups."""
     sums[column] += amount
-    bits[column >> 6] |= ONE << np.uint64(column & 63)
-    fine[column >> 6] = 1
-    coarse[column >> 12] = 1
+    bits[column >> 6] |= _ONE << np.uint64(column & 63)
+    groups[column >> 6] = 1
+    regions[column >> 12] = 1
 
 
 @inline
-def _list_bits(mask: np.uint64, base: int, result: I32, size: int) -> int:
-    """Append `base` plus the position of each set bit."""
+def _append_set_bits(mask: np.uint64, base: int, result: I32, size: int) -> int:
+    """Append `base` plus the position of each set bit, and return the new size."""
     end = size + bit_count(mask)
-    while size < end:  # Four at a time, regardless, spares branches that cannot be predicted.
+    # Most groups have one to four cells. Always writing four, some of them past the end, spares
+    # a branch that the processor could not predict.
+    while size < end:
         for i in range(4):
             result[size + i] = base + lowest_bit(mask)
-            mask &= mask - ONE
+            mask &= mask - _ONE  # clears the lowest bit
         size += 4
     return end
 
 
 @inline
 def _drain(
-    gap: int, sums: F64, bits: U64, fine: U8, coarse: U8, columns: I32, values: F64, start: int
+    gap: int, sums: Sums, bits: U64, groups: U8, regions: U8, columns: I32, values: F64, start: int
 ) -> int:
-    """Append the row's cells at `start`, clear the row, and return where the cells end."""
+    """Append the row's cells at `start`, clear the row, and return where the cells end.
+
+    The marks lead to the cells in column order, so nothing is sorted, and a short row of a large
+    vocabulary is quick. A row with cells in columns 3, 70 and 4100 has these marks:
+
+        regions[0]  ->  groups[0]   ->  bit 3 of bits[0]   ->  column  0 * 64 + 3 = 3
+                        groups[1]   ->  bit 6 of bits[1]   ->  column  1 * 64 + 6 = 70
+        regions[1]  ->  groups[64]  ->  bit 4 of bits[64]  ->  column 64 * 64 + 4 = 4100
+    """
     end = start
-    for base in range(0, (gap >> 12) + 1, 64):
-        coarse_marks = bytes_between(coarse, base, 1, 1)
-        while coarse_marks:
-            region = base + lowest_bit(coarse_marks)
-            coarse_marks &= coarse_marks - ONE
-            coarse[region] = 0
-            fine_marks = bytes_between(fine, region << 6, 1, 1)
-            while fine_marks:
-                group = (region << 6) + lowest_bit(fine_marks)
-                fine_marks &= fine_marks - ONE
-                end = _list_bits(bits[group], group << 6, columns, end)
-                fine[group] = 0
+    for first_region in range(0, (gap >> 12) + 1, 64):
+        marked_regions = bytes_between(regions, first_region, 1, 1)
+        while marked_regions:
+            region = first_region + lowest_bit(marked_regions)
+            marked_regions &= marked_regions - _ONE
+            regions[region] = 0
+            marked_groups = bytes_between(groups, region * 64, 1, 1)
+            while marked_groups:
+                group = region * 64 + lowest_bit(marked_groups)
+                marked_groups &= marked_groups - _ONE
+                end = _append_set_bits(bits[group], group * 64, columns, end)
+                groups[group] = 0
                 bits[group] = 0
     for cell in range(start, end):
         values[cell] = sums[columns[cell]]
@@ -99,8 +170,9 @@ def _drain(
 @kernel
 def count_rows(
     tokens: I32, positions: I32, starts: I32, rows: int,
-    left: F64, left_size: int, right: F64, right_size: int,
-    gap: int, sums: F64, bits: U64, fine: U8, coarse: U8, indptr: I64, columns: I32, values: F64,
+    left: I32, left_size: int, right: I32, right_size: int, skipped: int,
+    gap: int, sums: Sums, bits: U64, groups: U8, regions: U8,
+    indptr: I64, columns: I32, values: F64,
 ) -> int:  # fmt: skip
     """Add up the windows around `positions[starts[row] : starts[row + 1]]`, for each row.
 
@@ -109,21 +181,22 @@ def count_rows(
     last = starts[rows] - 1
     for row in range(rows):
         for occurrence in range(starts[row], starts[row + 1]):
-            coming = positions[min(occurrence + 12, last)]
-            prefetch(tokens, coming - left_size)
-            prefetch(tokens, coming + right_size)
+            coming = positions[min(occurrence + _AHEAD, last)]
+            prefetch(tokens, coming - min(left_size, _TOKENS_IN_CACHE_LINE // 2))
+            prefetch(tokens, coming + min(right_size, _TOKENS_IN_CACHE_LINE // 2))
             position = positions[occurrence]
             for distance in range(left_size):
                 word = tokens[position - 1 - distance]
                 if word == BOUNDARY:
                     break
-                _add(word, left[distance], sums, bits, fine, coarse)
+                _add(word, left[distance], sums, bits, groups, regions)
             for distance in range(right_size):
                 word = tokens[position + 1 + distance]
                 if word == BOUNDARY:
                     break
-                _add(word, right[distance], sums, bits, fine, coarse)
-        indptr[row + 1] = _drain(gap, sums, bits, fine, coarse, columns, values, indptr[row])
+                if distance >= skipped:
+                    _add(word, right[distance], sums, bits, groups, regions)
+        indptr[row + 1] = _drain(gap, sums, bits, groups, regions, columns, values, indptr[row])
     return 0
 
 
@@ -132,9 +205,9 @@ def gather_rows(
     indptr: I64, indices: I32, data: Counts, sources: I64, targets: I64, count: int,
     new_ids: I32, scale: float, cursors: I64, columns: I32, amounts: F64,
 ) -> int:  # fmt: skip
-    """Copy each source row to its target's cursor, with new column ids and in whole units."""
+    """Copy each source row to its target's cursor, with new column ids and scaled weights."""
     for i in range(count):
-        coming = indptr[sources[min(i + 4, count - 1)]]
+        coming = indptr[sources[min(i + _AHEAD // 4, count - 1)]]  # A row is several steps' work.
         prefetch(indices, coming)
         prefetch(data, coming)
         start, at = indptr[sources[i]], cursors[targets[i]]
@@ -149,11 +222,12 @@ def gather_rows(
 @kernel
 def sum_rows(
     starts: I64, gathered: I32, amounts: F64, rows: int,
-    gap: int, sums: F64, bits: U64, fine: U8, coarse: U8, indptr: I64, columns: I32, values: F64,
+    gap: int, sums: F64, bits: U64, groups: U8, regions: U8,
+    indptr: I64, columns: I32, values: F64,
 ) -> int:  # fmt: skip
     """Add up the gathered cells of each row."""
     for row in range(rows):
         for cell in range(starts[row], starts[row + 1]):
-            _add(gathered[cell], amounts[cell], sums, bits, fine, coarse)
-        indptr[row + 1] = _drain(gap, sums, bits, fine, coarse, columns, values, indptr[row])
+            _add(gathered[cell], amounts[cell], sums, bits, groups, regions)
+        indptr[row + 1] = _drain(gap, sums, bits, groups, regions, columns, values, indptr[row])
     return 0

@@ -1,79 +1,106 @@
 """Counting on this machine, within the memory budget."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
-import numpy as np
-
+from cooc.count.filling import BYTES_PER_WORD_AND_THREAD
 from cooc.count.pruning import Pruned, prune
-from cooc.count.spilling import Partial, spill_and_sum
-from cooc.count.windows import (
+from cooc.count.segments import (
     BYTES_PER_TOKEN,
     MAX_SEGMENT_TOKENS,
     Segment,
+    closes_gaps,
     cut_segments,
     renumber,
-    with_boundary,
 )
+from cooc.count.spilling import Subtotal, spill_and_sum
+from cooc.count.tallying import Tally
+from cooc.count.uniting import BYTES_PER_WORD
+from cooc.count.windows import reach_of, windows_of
+from cooc.model.corpus import Corpus
 from cooc.model.settings import Settings
 from cooc.model.space import Space
+from cooc.model.vocabulary import Vocabulary
 from cooc.runtime.budget import Count
 from cooc.runtime.resources import Resources
-from cooc.scan.blocks import Text
-from cooc.scan.lexicon import BYTES_PER_WORD, Lexicon
-from cooc.scan.scanning import scan
 from cooc.storage.saving import BandJobs, Destination
 from cooc.storage.spool import Spool
 
-_BYTES_PER_WORD_AND_THREAD = 32  # a row's sums, and room for its cells
 
-
-def count_here(
-    texts: Iterable[Text],
-    files: int,
-    settings: Settings,
-    destination: Destination,
-    resources: Resources,
+def count_corpus(
+    corpus: Corpus, settings: Settings, files: int, destination: Destination, resources: Resources
 ) -> Space:
+    """Count a corpus from the scanner or an index. Its types are words, or else `DROPPED`."""
     # Words cannot be pruned until all are seen, and a pipe cannot be read again: keep the ids.
-    with Spool(resources.share(Count.TOKENS)) as stream:
-        lexicon, length = Lexicon(resources), 0
-        for tokens in scan(texts, settings, lexicon, resources):
-            stream.append(tokens)
-            length += len(tokens)
-        seen = lexicon.vocabulary()
-        del lexicon
+    with Spool(resources.share(Count.TOKENS)) as spool:
+        tally = Tally(settings)
+        for tokens in tally.read(corpus):
+            spool.append(tokens)
+        seen, units = tally.vocabulary(), tally.units
+        del tally
         pruned = prune(seen, settings, files)
         del seen
-        resources, room = share_memory(pruned, resources)
-        jobs = _count(stream, length, pruned, room, resources)
-    return destination.put_cells(pruned.origin, pruned.vocabulary, jobs, resources, "Counting")
+        resources, room = share_memory(pruned.vocabulary, resources)
+        jobs, *word_order = _count(spool, _tokens_left(pruned) + units, pruned, room, resources)
+    origin, vocabulary = pruned.origin, pruned.vocabulary
+    del pruned  # Its new ids may be many times the vocabulary.
+    return destination.put_cells(origin, vocabulary, jobs, resources, "Counting", word_order)
 
 
-def share_memory(pruned: Pruned, resources: Resources) -> tuple[Resources, int]:
+def share_memory(vocabulary: Vocabulary, resources: Resources) -> tuple[Resources, int]:
     """The threads that this vocabulary leaves memory for, and the bytes left for the input."""
-    words = pruned.grid.words
-    threads = min(
-        resources.threads,
-        max(1, resources.share(Count.BANDS) // _BYTES_PER_WORD_AND_THREAD // words),
-    )
-    for_words = BYTES_PER_WORD * words + len(pruned.vocabulary.text)
-    # The rest is for bands in flight and the spools of tokens and values.
+    for_words = BYTES_PER_WORD * len(vocabulary) + len(vocabulary.text)
+    # The input gets at least a quarter as much as the words, or its segments would be countless.
+    need = Count.INPUT, 1.25 * for_words
+    resources = resources.reserve(0, f"A vocabulary of {len(vocabulary):,} words", need)
+    most_threads = resources.share(Count.BANDS) // (BYTES_PER_WORD_AND_THREAD * len(vocabulary))
+    threads = min(resources.threads, max(1, most_threads))
     return replace(resources, threads=threads), resources.share(Count.INPUT) - for_words
 
 
-def _count(stream: Spool, length: int, pruned: Pruned, room: int, resources: Resources) -> BandJobs:
-    grid, close_gaps = pruned.grid, pruned.origin.build.context.close_gaps
-    new_ids = with_boundary(pruned.new_ids)
-    tokens = resources.map(lambda old: renumber(old, new_ids, grid, close_gaps), stream.drain())
-    parts = math.ceil(length / min(room // BYTES_PER_TOKEN, MAX_SEGMENT_TOKENS))
+def _tokens_left(pruned: Pruned) -> int:
+    """How many tokens keep a position."""
+    vocabulary = pruned.vocabulary
+    if vocabulary.unit_counts is not None:
+        return int(vocabulary.unit_counts.sum())
+    if closes_gaps(pruned.origin.build.context):
+        return int(vocabulary.counts.sum())
+    return pruned.origin.corpus.tokens
 
-    def partials() -> Iterator[Partial]:
-        for stretch in cut_segments(tokens, math.ceil(length / parts), grid):
-            segment = Segment.index(stretch, grid, resources)
-            largest = np.max(segment.additions(slice(0, grid.words), grid))
-            yield segment.jobs(grid, resources.band_cells), float(largest)
-            del segment
 
-    return next(partials())[0] if parts == 1 else spill_and_sum(partials(), grid, resources)
+def _count(
+    spool: Spool, length: int, pruned: Pruned, room: int, resources: Resources
+) -> list[BandJobs]:
+    """The jobs of each matrix. `length` counts the tokens and the boundaries among them."""
+    context, words = pruned.origin.build.context, len(pruned.vocabulary)
+    windows = windows_of(context)
+    renumbered = partial(renumber, new_ids=pruned.new_ids, gap=words, context=context)
+    blocks = resources.map(renumbered, spool.drain())
+    segments = math.ceil(length / min(room // BYTES_PER_TOKEN, MAX_SEGMENT_TOKENS))
+
+    def subtotals() -> Iterator[list[Subtotal]]:
+        for tokens in cut_segments(blocks, math.ceil(length / segments), reach_of(windows)):
+            segment = Segment.index(tokens, words, windows, resources)
+            yield [
+                Subtotal(
+                    segment.jobs(window, resources.band_cells),
+                    segment.additions(slice(0, words), window).max(),
+                )
+                for window in windows
+            ]
+            del segment  # before the next one is made
+
+    if segments == 1:
+        return [subtotal.jobs for subtotal in next(subtotals())]
+    return spill_and_sum(subtotals(), words, windows, resources)
+
+
+def count_here(
+    texts: object, files: int, settings: Settings, destination: Destination, resources: Resources
+) -> Space:
+    from cooc.count.released_scan import as_corpus
+
+    corpus = as_corpus(texts, settings, resources)
+    return count_corpus(corpus, settings, files, destination, resources)

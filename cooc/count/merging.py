@@ -1,34 +1,47 @@
-"""`merge`: adding count files whose vocabularies differ."""
+"""`merge`: adding counts whose vocabularies differ."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from cooc.base.arguments import Size, StrPath, as_paths, public
+from cooc.base.arguments import Size, StrPath, public
 from cooc.base.errors import DataError, UsageError
+from cooc.count.agreement import merged_settings, require_addable
 from cooc.count.local import share_memory
 from cooc.count.pruning import Pruned, prune
-from cooc.count.spilling import Partial, spill_and_sum
-from cooc.count.summing import Part, sum_jobs
+from cooc.count.spilling import Subtotal, spill_and_sum
+from cooc.count.summing import Addend, sum_jobs
+from cooc.count.uniting import Sizes, Union
+from cooc.count.windows import windows_of
 from cooc.model.origin import Origin
-from cooc.model.settings import WORD_LISTS, Settings
+from cooc.model.rows import Cells
+from cooc.model.settings import VocabularySettings
 from cooc.model.space import Space
+from cooc.model.vocabulary import Vocabulary
 from cooc.runtime.budget import Count
 from cooc.runtime.native.library import load_kernels
 from cooc.runtime.resources import Progress, Resources
-from cooc.scan.lexicon import Lexicon
 from cooc.storage.loading import load, load_header
-from cooc.storage.saving import Destination
+from cooc.storage.saving import BandJobs, Destination
 from cooc.storage.spool import Spool
 
-_MUST_AGREE = ("window", "weights", "boundary", "tokenizer", "keep_case", "close_gaps", *WORD_LISTS)
-_RESERVED_FILES = 14  # standard streams, spools, the spill and the output
+_RESERVED_FILES = 16  # standard streams, spools, the spill and the output
+_FILES_PER_SHARD = 2  # the file itself, and its map
+_MOST_OPEN_FILES = 2**14  # Linux allows a process only about 65,000 maps.
+_OPEN_FILES_ON_WINDOWS = 512  # the least that its C library allows
+_ADDEND_BYTES_PER_WORD = 20  # a row's start, a new id, a source and a target
+
+_Numbered = tuple[int, Addend]  # after the number of its matrix: 0, or 1 and 2 for word order
+
+log = logging.getLogger(__name__)
 
 
 @public
 def merge(
-    files: StrPath | Iterable[StrPath],
+    files: StrPath | Space | Iterable[StrPath | Space],
     *,
     min_count: Size = 1,
     max_vocab: Size | None = None,
@@ -38,60 +51,96 @@ def merge(
     memory: int | str | None = None,
     progress: Progress | None = None,
 ) -> Space:
-    """Add count files. The result is that of one build over all their texts, in the same order."""
-    paths = [Path(file) for file in as_paths(files)]
-    if not paths:
+    """Add counts. The result is that of one build over all their texts, in the same order.
+
+    files: Count files, or Spaces of counts. They must have been built with the same words and
+        windows, and without pruning.
+    min_count: Drop the words that are seen fewer times in all.
+    max_vocab: Keep only this many of the commonest words.
+    output: A file to stream the sum to. Without it, the sum is returned in memory.
+    force: Let `output` replace a file that is not cooc's counts.
+    threads: How many threads to use. The default is every core.
+    memory: A bound on the memory used, such as "600M". A sum without `output` is not within it.
+    progress: Called with a stage's name, the work done and the total.
+    """
+    given = [files] if isinstance(files, str | os.PathLike | Space) else files
+    shards = [_Shard.of(shard, number) for number, shard in enumerate(given, 1)]
+    if not shards:
         raise UsageError("merge needs at least one file.")
-    cuts = Settings.of(min_count=min_count, max_vocab=max_vocab)
+    cuts = VocabularySettings(min_count, max_vocab)
     resources = Resources.of(threads, memory, progress)
-    destination = Destination(output, "counts", paths, force)
+    destination = Destination(output, "counts", [shard.path for shard in shards], force)
     load_kernels()
 
     with Spool(resources.share(Count.TOKENS)) as shard_ids:
-        pruned = _unite_vocabularies(paths, cuts, shard_ids, resources)
-        grid = pruned.grid
-        resources, room = share_memory(pruned, resources)
-        open_files = os.sysconf("SC_OPEN_MAX") if hasattr(os, "sysconf") else 256
-        most_parts = max(1, open_files - _RESERVED_FILES)
+        pruned = _unite_vocabularies(shards, cuts, shard_ids, resources)
+        resources, room = share_memory(pruned.vocabulary, resources)
+        jobs, *word_order = _sum(shards, shard_ids, pruned, room, resources)
+    origin, vocabulary = pruned.origin, pruned.vocabulary
+    return destination.put_cells(origin, vocabulary, jobs, resources, "Adding", word_order)
 
-        def partials() -> Iterator[Partial]:
-            parts = _parts(paths, shard_ids, pruned, room // 2, resources)
-            for group in _groups(parts, room // 2, most_parts):
-                largest = sum(float(part.cells.data.max(initial=0)) for part in group)
-                yield sum_jobs(group, grid.words, grid, resources.band_cells), largest
 
-        if len(paths) <= most_parts and sum(path.stat().st_size for path in paths) <= room:
-            parts = list(_parts(paths, shard_ids, pruned, room, resources))
-            jobs = sum_jobs(parts, grid.words, grid, resources.band_cells)
-        else:
-            jobs = spill_and_sum(partials(), grid, resources)
-    return destination.put_cells(pruned.origin, pruned.vocabulary, jobs, resources, "Adding")
+@dataclass(frozen=True)
+class _Shard:
+    """A Space, or a file that is open only while it is needed."""
+
+    name: str
+    path: Path | None
+    space: Space | None = None
+
+    @classmethod
+    def of(cls, given: StrPath | Space, number: int) -> "_Shard":
+        if isinstance(given, Space):
+            return cls(str(given.path or f"space {number}"), given.path, given)
+        return cls(os.fspath(given), Path(given))
+
+    def header(self) -> tuple[Origin, Vocabulary]:
+        if self.space is None:
+            return load_header(Path(self.name))
+        return self.space.origin, self.space.vocabulary
+
+    def matrices(self, word_order: bool, resources: Resources) -> list[Cells]:
+        space = load(self.name, threads=resources.threads) if self.space is None else self.space
+        return [space.cells("merge", "counts"), *(space.word_order if word_order else ())]
+
+    @property
+    def nbytes(self) -> int:
+        if self.space is None:
+            return os.path.getsize(self.name)
+        matrices = self.space.rows, *self.space.word_order
+        return self.space.fixed_bytes + sum(cells.nbytes for cells in matrices)
 
 
 def _unite_vocabularies(
-    paths: list[Path], cuts: Settings, shard_ids: Spool, resources: Resources
+    shards: list[_Shard], cuts: VocabularySettings, shard_ids: Spool, resources: Resources
 ) -> Pruned:
-    lexicon = Lexicon(resources)
-    first = None
-    files = excluded = 0
-    for done, path in enumerate(paths, 1):
-        origin, vocabulary = load_header(path)
-        first = first or origin
-        _check_addable(origin, path, first, paths[0])
-        shard_ids.append(lexicon.absorb(vocabulary))
+    """Check the shards, and put in `shard_ids` the ids that each one's words have in the union."""
+    union = Union(resources)
+    settings, files, excluded = None, 0, 0
+    without_word_order = []
+    for done, shard in enumerate(shards, 1):
+        origin, vocabulary = shard.header()
+        settings = settings or origin.build
+        require_addable(origin, shard.name, settings, shards[0].name)
+        settings = merged_settings(settings, origin.build, cuts)
+        if not origin.build.context.word_order:
+            without_word_order.append(shard.name)
         files, excluded = files + origin.corpus.files, excluded + origin.corpus.excluded_tokens
-        resources.progress("Reading vocabularies", done, len(paths))
-    assert first
-    settings = replace(
-        first.build,
-        vocabulary=replace(
-            first.build.vocabulary,
-            min_count=cuts.vocabulary.min_count,
-            max_vocab=cuts.vocabulary.max_vocab,
-        ),
-    )
-    pruned = prune(lexicon.vocabulary(), settings, files, excluded)
-    if settings.context.close_gaps and pruned.origin.corpus.pruned_words:
+        shard_ids.append(union.add(vocabulary, partial(_vocabulary_sizes, shards, done)))
+        resources.progress("Reading vocabularies", done, len(shards))
+        del vocabulary  # before the next one is read
+    assert settings
+    if 0 < len(without_word_order) < len(shards):
+        log.warning(
+            "%s has no counts of word order, so the sum has none, and its vectors will be poorer. "
+            "To keep them, build every shard with word order.",
+            without_word_order[0],
+        )
+    seen = union.vocabulary()
+    del union
+    pruned = prune(seen, settings, files, excluded)
+    context = settings.context
+    if context.close_gaps and context.window != "whole" and pruned.origin.corpus.pruned_words:
         raise DataError(
             "These files were built with --close-gaps, but merge cannot close the gaps of the "
             "words that it prunes. Merge without pruning, or build every file on one --vocab list."
@@ -99,38 +148,74 @@ def _unite_vocabularies(
     return pruned
 
 
-def _check_addable(origin: Origin, path: Path, first: Origin, first_path: Path) -> None:
-    origin.require("merge", str(path), "counts")
-    first.build.require_same(origin.build, _MUST_AGREE, f"{first_path} and {path}")
-    if origin.corpus.pruned_words:
-        raise DataError(
-            f"{path} was pruned by --min-count or --max-vocab, so the counts of "
-            f"{origin.corpus.pruned_words:,} words are missing from it. Build it with "
-            "--min-count 1 and prune in merge, or build every file on one --vocab list."
+def _vocabulary_sizes(shards: list[_Shard], first: int) -> Sizes:
+    words = text_bytes = 0
+    for shard in shards[first:]:
+        _, vocabulary = shard.header()
+        words, text_bytes = words + len(vocabulary), text_bytes + len(vocabulary.text)
+    return words, text_bytes
+
+
+def _sum(
+    shards: list[_Shard], shard_ids: Spool, pruned: Pruned, room: int, resources: Resources
+) -> list[BandJobs]:
+    """The jobs of each matrix.
+
+    A shard's rows are read out of order, so what is being added must stay resident. If that is
+    too much, groups of addends are added in turn, and their subtotals wait on disk.
+    """
+    words, windows = len(pruned.vocabulary), windows_of(pruned.origin.build.context)
+
+    def jobs(group: list[_Numbered], number: int) -> Subtotal:
+        addends = [addend for matrix, addend in group if matrix == number]
+        largest = sum(float(addend.cells.data.max(initial=0)) for addend in addends)
+        return Subtotal(
+            sum_jobs(addends, words, words, windows[number], resources.band_cells), largest
         )
 
+    most_open = _most_open_shards()
+    if len(shards) <= most_open and sum(shard.nbytes for shard in shards) <= room:
+        group = list(_addends(shards, shard_ids, pruned, room, resources))
+        return [jobs(group, number).jobs for number in range(len(windows))]
+    # A group ends once it has half the room, and its last addend may have a quarter.
+    groups = _groups(
+        _addends(shards, shard_ids, pruned, room // 4, resources), room // 2, most_open
+    )
+    subtotals = ([jobs(group, number) for number in range(len(windows))] for group in groups)
+    return spill_and_sum(subtotals, words, windows, resources)
 
-def _parts(
-    paths: list[Path], shard_ids: Spool, pruned: Pruned, room: int, resources: Resources
-) -> Iterator[Part]:
-    """Each file as parts small enough to be resident, since their rows are read out of order."""
-    for path, ids in zip(paths, shard_ids.drain(), strict=True):
-        cells = load(path, threads=resources.threads).cells("merge", "counts")
-        if len(cells) != len(ids):
-            raise DataError(f"{path} changed while it was being merged. Run merge again.")
+
+def _most_open_shards() -> int:
+    limit = os.sysconf("SC_OPEN_MAX") if hasattr(os, "sysconf") else _OPEN_FILES_ON_WINDOWS
+    return max(1, (min(limit, _MOST_OPEN_FILES) - _RESERVED_FILES) // _FILES_PER_SHARD)
+
+
+def _addends(
+    shards: list[_Shard], shard_ids: Spool, pruned: Pruned, most_bytes: int, resources: Resources
+) -> Iterator[_Numbered]:
+    """Each matrix of each shard, in bands of at most `most_bytes`."""
+    gap = len(pruned.vocabulary)
+    for shard, ids in zip(shards, shard_ids.drain(), strict=True):
+        matrices = shard.matrices(pruned.origin.build.context.word_order, resources)
+        if len(matrices[0]) != len(ids):
+            raise DataError(f"{shard.name} changed while it was being merged. Run merge again.")
         new_ids = pruned.new_ids[ids]
-        for rows in cells.bands(room // 2 // (4 + cells.data.itemsize)):
-            cells.pager.release()  # what earlier groups read
-            yield Part.renumbered(cells.band(rows), rows.start, new_ids, pruned.grid)
+        for number, cells in enumerate(matrices):
+            for rows in cells.bands(most_bytes // cells.bytes_per_cell):
+                cells.pager.release()  # what earlier groups read
+                band = replace(cells.band(rows), pager=cells.pager.resident())
+                yield number, Addend.renumbered(band, rows.start, new_ids, gap)
 
 
-def _groups(parts: Iterable[Part], room: int, most_parts: int) -> Iterator[list[Part]]:
-    group: list[Part] = []
+def _groups(
+    addends: Iterable[_Numbered], least_bytes: int, most_addends: int
+) -> Iterator[list[_Numbered]]:
+    group: list[_Numbered] = []
     size = 0
-    for part in parts:
-        group.append(part)
-        size += part.cells.nbytes + 20 * len(part.new_ids)
-        if size >= room or len(group) >= most_parts:
+    for number, addend in addends:
+        group.append((number, addend))
+        size += addend.cells.nbytes + _ADDEND_BYTES_PER_WORD * len(addend.new_ids)
+        if size >= least_bytes or len(group) >= most_addends:
             yield group
             group.clear()  # which unmaps the files
             size = 0

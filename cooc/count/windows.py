@@ -1,99 +1,90 @@
-"""Counting the windows in a segment: a stretch of the corpus that fits in memory."""
+"""What each matrix of a count file counts: which places around a word, and with what weights."""
 
-from collections.abc import Iterable, Iterator
+import math
 from dataclasses import dataclass
-from functools import partial
-from itertools import chain
 
 import numpy as np
 
-from cooc.base.arrays import I32, I64, offsets
-from cooc.count import kernels
-from cooc.count.grid import Grid
-from cooc.model.rows import Cells, cut_bands, even_slices
-from cooc.runtime.resources import Resources
-from cooc.scan.kernels import BOUNDARY
-from cooc.storage.saving import BandJobs
+from cooc.base.arrays import I32
+from cooc.base.errors import DataError
+from cooc.model.settings import ContextSettings
+from cooc.model.space import WORD_ORDER_DISTANCES
 
-BYTES_PER_TOKEN = 8  # its id and its position
-MAX_SEGMENT_TOKENS = 2**30  # Positions are int32.
-_MAX_SORTING_THREADS = 4  # Each needs a cursor for every word.
+MAX_UNIT_WORDS = 5000
+"""The most distinct words in a unit of `--window whole`. So many make 25 million cells, or 200 MB.
 
+A long article has fewer, and a novel has more.
+"""
 
-def renumber(tokens: I32, new_ids: I32, grid: Grid, close_gaps: bool) -> I32:
-    """Tokens under their final ids. `new_ids` is from `with_boundary`."""
-    result = np.empty_like(tokens)
-    removed = grid.gap if close_gaps else grid.gap + 1
-    return result[: kernels.renumber(tokens, len(tokens), new_ids, removed, result)]
-
-
-def with_boundary(new_ids: I32) -> I32:
-    return np.append(np.int32(BOUNDARY), new_ids)
-
-
-def wall(grid: Grid) -> I32:
-    """What lies beyond either end of the corpus."""
-    return np.full(grid.reach, BOUNDARY, np.int32)
-
-
-def cut_segments(stream: Iterable[I32], size: int, grid: Grid) -> Iterator[I32]:
-    """Stretches of `size` tokens, each with a window's reach of its neighbours on either side.
-
-    They share one buffer: finish with each before asking for the next.
-    """
-    margins = 2 * grid.reach
-    buffer = np.empty(size + margins, np.int32)
-    filled = 0
-    for tokens in chain([wall(grid)], stream, [wall(grid)]):
-        while len(tokens):
-            if filled == len(buffer):
-                yield buffer
-                buffer[:margins], filled = buffer[-margins:], margins
-            taken, tokens = tokens[: len(buffer) - filled], tokens[len(buffer) - filled :]
-            buffer[filled : filled + len(taken)] = taken
-            filled += len(taken)
-    yield buffer[:filled]
+# Harmonic weights are exact up to this distance. The next is a prime, which would make the scale
+# 23 times larger, and more than an int32 holds.
+_FARTHEST_EXACT = 22
 
 
 @dataclass(frozen=True)
-class Segment:
-    """Tokens, and the positions of each word among them. Tokens in the margins are only context."""
+class Window:
+    """Weights are counted as whole multiples of `1 / scale`.
 
-    tokens: I32
-    positions: I32
-    starts: I32  # where each word's positions start
+    Whole numbers add exactly in any order, so no split into threads, segments or shards can
+    change a cell. The harmonic weights 1, 1/2, 1/3 are counted as 6, 3, 2 with a scale of 6.
+    """
 
-    @classmethod
-    def index(cls, tokens: I32, grid: Grid, resources: Resources) -> "Segment":
-        size = len(tokens) - 2 * grid.reach
-        threads = min(resources.threads, _MAX_SORTING_THREADS)
-        shares = even_slices(size, size // threads + 1)
-        spans = [(share.start + grid.reach, share.stop + grid.reach) for share in shares]
-        counts = np.zeros((len(spans), grid.gap + 1), np.int32)
-        resources.each(
-            lambda i: kernels.count_words(tokens, *spans[i], counts[i]), range(len(spans))
+    left: I32  # the weight at each distance, nearest first
+    right: I32
+    scale: int = 1
+    weighted: bool = False  # whether the cells are floats
+    skipped: int = 0  # how many of the nearest places on the right are passed over
+    whole: bool = False
+
+    @property
+    def reach(self) -> int:
+        return max(len(self.left), len(self.right))
+
+    @property
+    def places(self) -> int:
+        """How many words it can hold."""
+        return len(self.left) + len(self.right) - self.skipped
+
+
+def windows_of(context: ContextSettings) -> list[Window]:
+    """The window of the main matrix, and then those of word order."""
+    if context.window == "whole":
+        # The tally has left each word once in each unit, and no window crosses a boundary. So a
+        # flat window that reaches both ends of any unit counts each of its pairs once.
+        return [Window(_ones(MAX_UNIT_WORDS), _ones(MAX_UNIT_WORDS), whole=True)]
+    distances = WORD_ORDER_DISTANCES if context.word_order else ()
+    word_order = [Window(_ones(0), _ones(distance), skipped=distance - 1) for distance in distances]
+    return [_sliding(context.window, context.weights), *word_order]
+
+
+def reach_of(windows: list[Window]) -> int:
+    return max(window.reach for window in windows)
+
+
+def _sliding(sides: tuple[int, int], weights: str) -> Window:
+    if weights == "flat":
+        return Window(_ones(sides[0]), _ones(sides[1]))
+    distances = [np.arange(1, size + 1) for size in sides]
+    if weights == "linear":
+        scale = math.lcm(*filter(None, sides))
+        scaled = [(len(side) - side + 1) * scale / len(side) for side in distances]
+    else:
+        scale = math.lcm(*range(1, min(max(sides), _FARTHEST_EXACT) + 1))
+        scaled = [scale / side for side in distances]
+    left, right = (np.rint(side).astype(np.int32) for side in scaled)
+    return Window(left, right, scale, weighted=True)
+
+
+def _ones(size: int) -> I32:
+    return np.ones(size, np.int32)
+
+
+def refuse_long_unit(words: int) -> None:
+    """Call with a number of distinct kept words that one unit is known to have."""
+    if words > MAX_UNIT_WORDS:
+        raise DataError(
+            f"--window whole pairs all the words of a unit, and one unit has more than "
+            f"{MAX_UNIT_WORDS:,} different words: over {MAX_UNIT_WORDS**2 // 10**6} million cells. "
+            "Make the units shorter with --boundary sentence, line or paragraph, or keep fewer "
+            f"words with --max-vocab {MAX_UNIT_WORDS}."
         )
-
-        starts = offsets(counts.sum(axis=0)).astype(np.int32)
-        cursors = starts[:-1] + counts.cumsum(axis=0, dtype=np.int32) - counts
-        positions = np.empty(size, np.int32)
-        resources.each(
-            lambda i: kernels.file_positions(tokens, *spans[i], cursors[i], positions),
-            range(len(spans)),
-        )
-        return cls(tokens, positions, starts)
-
-    def additions(self, rows: slice, grid: Grid) -> I64:
-        occurrences = np.diff(self.starts[rows.start : rows.stop + 1]).astype(np.int64)
-        return occurrences * (len(grid.left) + len(grid.right))
-
-    def count(self, rows: slice, grid: Grid) -> Cells:
-        inputs = self.tokens, self.positions, self.starts[rows.start :], rows.stop - rows.start
-        window = grid.left, len(grid.left), grid.right, len(grid.right)
-        return grid.fill(kernels.count_rows, inputs + window, self.additions(rows, grid))
-
-    def jobs(self, grid: Grid, band_cells: int) -> BandJobs:
-        additions = self.additions(slice(0, grid.words), grid)
-        # Bands are bounded in work as well as in cells, so that the threads get even shares.
-        sizes = grid.most_cells(additions) + additions // 8
-        return [partial(self.count, rows, grid) for rows in cut_bands(sizes, band_cells)]

@@ -56,19 +56,23 @@ class Cells:
         return self.indptr[rows + 1] - self.indptr[rows]
 
     @property
+    def bytes_per_cell(self) -> int:
+        return self.indices.itemsize + self.data.itemsize
+
+    @property
     def nbytes(self) -> int:
         return self.indices.nbytes + self.data.nbytes
 
     def resident(self) -> Self:
         """The same rows, whose pages stay in memory once they are read."""
-        return replace(self, pager=Pager())
+        return replace(self, pager=self.pager.resident())
 
     def bands(self, cells: int) -> list[slice]:
         return cut_bands(self.sizes, cells)
 
     def band(self, rows: slice) -> "Cells":
         start, stop = self.indptr[rows.start], self.indptr[rows.stop]
-        self.pager.will_read((stop - start) * (4 + self.data.itemsize))
+        self.pager.will_read((stop - start) * self.bytes_per_cell)
         indptr = self.indptr[rows.start : rows.stop + 1] - start
         return Cells(indptr, self.indices[start:stop], self.data[start:stop])
 
@@ -135,7 +139,7 @@ class Vectors:
 
     def resident(self) -> Self:
         """The same rows, whose pages stay in memory once they are read."""
-        return replace(self, pager=Pager())
+        return replace(self, pager=self.pager.resident())
 
     def bands(self, cells: int) -> list[slice]:
         return even_slices(len(self), max(1, cells // self.dims))

@@ -56,11 +56,9 @@ class Space:
         return iter(self.words)
 
     def __contains__(self, word: object) -> bool:
-        from cooc.query.lookup import resolve
+        from cooc.query.lookup import find_ids
 
-        if not isinstance(word, str):
-            return False
-        return len(resolve(self, word, lambda _: None, need_contexts=False)) > 0
+        return isinstance(word, str) and find_ids(self, [word])[0] is not None
 
     def __getitem__(self, word: str) -> Array:
         """A copy of the word's vector, or of its counts or weights with every word."""
@@ -119,6 +117,7 @@ class Space:
     @cached_property
     def word_order(self) -> tuple[Cells, ...]:
         """For counts with `word_order=True`: how often b is one, and then two, places after a."""
+        self.require_unchanged()
         return self.read_word_order()
 
     @property
@@ -134,13 +133,19 @@ class Space:
     def vectors(self) -> F32:
         """The dense vectors, a row for each word. Copy them to change them."""
         self.origin.require("`vectors`", self.name, "svd")
+        self.require_unchanged()
         return read_only(self.rows.data)
 
     def cells(self, purpose: str, *kinds: Kind) -> Cells:
         """The sparse rows, provided that they are of one of these kinds (by default, either)."""
         self.origin.require(purpose, self.name, *kinds or ("counts", "ppmi"))
         assert isinstance(self.rows, Cells)
+        self.require_unchanged()
         return self.rows
+
+    def require_unchanged(self) -> None:
+        """Raise a `DataError` if the file has been overwritten or cut since it was opened."""
+        self.rows.pager.require_unchanged()
 
     def info(self) -> dict[str, Any]:
         """The kind, the size, and every setting that made this space."""

@@ -56,6 +56,10 @@ class Vocabulary:
         """The words with a run of ids."""
         return self.text[self.starts[ids.start] : self.starts[ids.stop]].decode().split("\n")[:-1]
 
+    def sizes_of(self, ids: Array) -> I64:
+        """The bytes of each of these words, with its line feed."""
+        return (self.starts[ids + 1] - self.starts[ids]).astype(np.int64)
+
     def words_at(self, ids: Array) -> list[str]:
         """The words with these ids. An id that repeats shares one string."""
         distinct, places = np.unique(ids, return_inverse=True)

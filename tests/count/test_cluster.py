@@ -56,10 +56,10 @@ def cluster(tmp_path_factory):
 
 @settings(max_examples=40)
 @given(st.lists(support.texts, min_size=1, max_size=3), support.options, st.integers(8, 200))
-def test_any_text_cut_anywhere_equals_the_local_build(cluster, texts, options, piece_size):
+def test_any_text_cut_anywhere_equals_the_local_build(cluster, texts, options, shard_size):
     paths = write_files(".", [*texts, "a a a"])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("cooc.count.cluster.coordinator._piece_size", lambda *_: piece_size)
+        patch.setattr("cooc.count.cluster.coordinator._shard_size", lambda *_: shard_size)
         try:
             local = cooc.build(paths, **options)
         except cooc.DataError:

@@ -1,1 +1,1 @@
-"""Counting on a Dask cluster: a `coordinator` hands `pieces` of the corpus to worker `tasks`."""
+"""Counting on a Dask cluster: a `coordinator` hands `shards` of the corpus to worker `tasks`."""

@@ -12,22 +12,27 @@ import numpy as np
 from cooc import __version__
 from cooc.count.cluster import tasks
 from cooc.count.cluster.connection import connect, fetch
-from cooc.count.cluster.pieces import as_shared, cut_pieces
-from cooc.count.grid import Grid
+from cooc.count.cluster.shards import as_shared, cut_shards
 from cooc.count.pruning import prune
-from cooc.count.windows import BYTES_PER_TOKEN, MAX_SEGMENT_TOKENS, wall
+from cooc.count.segments import BYTES_PER_TOKEN, MAX_SEGMENT_TOKENS, boundaries
+from cooc.count.uniting import Sizes, Union
+from cooc.count.windows import Window, reach_of, windows_of
 from cooc.model.rows import Cells, cut_bands, even_slices
 from cooc.model.settings import Settings
 from cooc.model.space import Space
 from cooc.model.vocabulary import Vocabulary
+from cooc.readers.reading import Matches
 from cooc.readers.sources import Source
 from cooc.runtime.native.library import load_kernels
 from cooc.runtime.resources import Resources
-from cooc.scan.lexicon import Lexicon
 from cooc.storage.saving import BandJobs, Destination
 
-_DASK_BYTES = 60 * 2**20
+_DASK_BYTES = 60 * 2**20  # what importing Dask and connecting take
 _FAN_IN = 8  # bands that one task adds
+# A task costs the scheduler about a millisecond, so its band is this many times a local one.
+_BANDS_PER_TASK = 16
+# A byte of text can give a token of 4 bytes for every 2, which is held again under its new id.
+_MEMORY_PER_SHARD_BYTE = 3
 
 
 def count_on_cluster(
@@ -38,80 +43,117 @@ def count_on_cluster(
     resources: Resources,
 ) -> Space:
     sources = as_shared(sources)
+    memory = resources.budget.limit
     resources = resources.reserve(_DASK_BYTES, "Dask's client")
     with connect(address, sources) as client:
         load_kernels()
         threads = sum(client.nthreads().values()) or 1
-        pieces = cut_pieces(sources, _piece_size(sources, threads, resources), settings)
-        scan = partial(
-            tasks.scan_piece, settings=settings, memory=resources.budget.limit, version=__version__
-        )
-        scanned = client.map(scan, pieces, key="scan", pure=False)
+        shards = cut_shards(sources, _shard_size(sources, threads, resources), settings)
+        scan = partial(tasks.scan_shard, settings=settings, memory=memory, version=__version__)
+        scanned = client.map(scan, shards, key="scan", pure=False)
 
-        lexicon = Lexicon(resources)
-        for done, words in enumerate(client.map(tasks.words_of, scanned), 1):
-            lexicon.absorb(Vocabulary(*fetch(words)))
-            resources.progress("Reading", done, len(pieces))
-        pruned = prune(lexicon.vocabulary(), settings, len(sources))
-        grid = pruned.grid
+        pruned = prune(_unite(client, scanned, settings, resources), settings, len(sources))
+        origin, vocabulary, windows = pruned.origin, pruned.vocabulary, windows_of(settings.context)
+        words = len(vocabulary)
 
         # Scattered data would die with its worker. A task's arguments do not.
-        kept_words = client.submit(bytes, pruned.vocabulary.text, pure=False)
-        streams = [
-            client.submit(
-                tasks.renumber_piece, piece, kept_words, grid, settings.context.close_gaps
-            )
-            for piece in scanned
+        kept_words = client.submit(bytes, vocabulary.text, pure=False)
+        renumbered = [
+            client.submit(tasks.renumber_shard, shard, kept_words, words, settings.context)
+            for shard in scanned
         ]
-        segments = _index_segments(client, streams, grid, resources)
-        del lexicon, scanned, streams  # Workers free a result when no future refers to it.
+        segments = _index_segments(client, renumbered, words, windows, resources)
+        del pruned, scanned, renumbered  # Workers free a result when no future refers to it.
 
-        additions = pruned.vocabulary.counts * sum(settings.context.sides)
-        bands = cut_bands(grid.most_cells(additions), 16 * resources.band_cells)
-        sums = _count_and_sum(client, segments, bands, grid)
+        matrices = [_cut_bands(vocabulary, window, resources) for window in windows]
+        jobs, *word_order = _count_and_sum(client, segments, matrices, words)
         del segments
-        jobs: BandJobs = [partial(_collect, sums, number) for number in range(len(bands))]
-        return destination.put_cells(pruned.origin, pruned.vocabulary, jobs, resources, "Counting")
+        return destination.put_cells(origin, vocabulary, jobs, resources, "Counting", word_order)
 
 
-def _piece_size(sources: list[Source], threads: int, resources: Resources) -> int:
-    """Equal pieces, as large as memory allows: each one adds a partial matrix to be summed."""
+def _shard_size(sources: list[Source], threads: int, resources: Resources) -> int:
+    """Equal shards, as large as memory allows: each one adds a subtotal to be summed."""
     total = sum(source.size or 0 for source in sources)
-    rounds = math.ceil(total / threads / (resources.budget.spare // 3)) or 1
+    largest = resources.budget.spare // _MEMORY_PER_SHARD_BYTE
+    rounds = math.ceil(total / threads / largest) or 1
     return total // (threads * rounds) + 1
 
 
-def _index_segments(client: Any, streams: list[Any], grid: Grid, resources: Resources) -> list[Any]:
-    """Give each piece the tokens just before and after it, so that windows cross the cuts."""
-    outlines = [fetch(outline) for outline in client.map(tasks.outline, streams, grid=grid)]
-    before, after = [wall(grid)], [wall(grid)]
-    for (_, _, tail), (_, head, _) in zip(outlines, reversed(outlines), strict=True):
-        before.append(np.append(before[-1], tail)[-grid.reach :])
-        after.append(np.append(head, after[-1])[: grid.reach])
+def _unite(client: Any, scanned: list[Any], settings: Settings, resources: Resources) -> Vocabulary:
+    summaries = client.map(tasks.summary_of, scanned)
+
+    def sizes_from(first: int) -> Sizes:
+        vocabularies = (fetch(summary).vocabulary for summary in summaries[first:])
+        sizes = [(len(vocabulary), len(vocabulary.text)) for vocabulary in vocabularies]
+        return sum(words for words, _ in sizes), sum(text_bytes for _, text_bytes in sizes)
+
+    union, matches = Union(resources), Matches()
+    for done, summary in enumerate(map(fetch, summaries), 1):
+        union.add(summary.vocabulary, partial(sizes_from, done))
+        matches += summary.matches
+        resources.progress("Reading", done, len(summaries))
+    matches.require_some(settings.reading)
+    return union.vocabulary()
+
+
+def _index_segments(
+    client: Any, shards: list[Any], words: int, windows: list[Window], resources: Resources
+) -> list[Any]:
+    """Give each shard the tokens just before and after it, so that windows cross the cuts."""
+    margin = reach_of(windows)
+    all_ends = [fetch(ends) for ends in client.map(tasks.ends_of, shards, margin=margin)]
+    # A shard can be shorter than the margin, which then has tokens of several.
+    before, after = [boundaries(margin)], [boundaries(margin)]
+    for ends in all_ends[:-1]:
+        before.append(np.append(before[-1], ends.tail)[-margin:])
+    for ends in all_ends[:0:-1]:
+        after.append(np.append(ends.head, after[-1])[:margin])
+    after.reverse()
+
+    # Half the memory is for the segment, and half for its shard and the bands counted from it.
     size = min(resources.budget.spare // 2 // BYTES_PER_TOKEN, MAX_SEGMENT_TOKENS)
     return [
         client.submit(
-            tasks.index_segment, span, stream, before[i], after[-2 - i], grid, priority=-i
+            tasks.index_segment, span, shard, before[i], after[i], words, windows, priority=-i
         )
-        for i, (stream, (length, _, _)) in enumerate(zip(streams, outlines, strict=True))
-        for span in even_slices(length, size)
+        for i, shard in enumerate(shards)
+        for span in even_slices(all_ends[i].length, size)
     ]
 
 
-def _count_and_sum(client: Any, segments: list[Any], bands: list[slice], grid: Grid) -> list[Any]:
+def _cut_bands(
+    vocabulary: Vocabulary, window: Window, resources: Resources
+) -> list[tuple[slice, Window]]:
+    if vocabulary.unit_counts is None:
+        additions = vocabulary.counts * window.places
+    else:  # an estimate, by the mean length of a unit
+        mean_length = vocabulary.unit_counts.sum() / (vocabulary.units or 1)
+        additions = vocabulary.unit_counts * math.ceil(2 * mean_length)
+    most_cells = np.minimum(additions, len(vocabulary))
+    return [
+        (rows, window) for rows in cut_bands(most_cells, _BANDS_PER_TASK * resources.band_cells)
+    ]
+
+
+def _count_and_sum(
+    client: Any, segments: list[Any], matrices: list[list[tuple[slice, Window]]], words: int
+) -> list[BandJobs]:
+    """Count every band in every segment, and add them in a tree. The jobs fetch the sums."""
+    bands = [band for matrix in matrices for band in matrix]
     # Earlier segments go first, so that a worker finishes with one before it loads the next.
-    partials = [
-        client.map(tasks.count_band, bands, segment=segment, grid=grid, priority=-number)
+    subtotals = [
+        client.map(tasks.count_band, bands, segment=segment, priority=-number)
         for number, segment in enumerate(segments)
     ]
-    while len(partials) > 1:
-        partials = [
-            client.map(tasks.sum_bands, *partials[group], grid=grid, priority=1)
-            for group in even_slices(len(partials), _FAN_IN)
+    while len(subtotals) > 1:
+        subtotals = [
+            client.map(tasks.sum_bands, bands, *subtotals[group], words=words, priority=1)
+            for group in even_slices(len(subtotals), _FAN_IN)
         ]
-    return partials[0]
+    sums = dict(enumerate(subtotals[0]))
 
+    def collect(number: int) -> Cells:
+        return Cells(*fetch(sums.pop(number)))  # Without its future, the worker frees the band.
 
-def _collect(sums: list[Any], number: int) -> Cells:
-    future, sums[number] = sums[number], None
-    return Cells(*fetch(future))
+    numbers = iter(range(len(bands)))
+    return [[partial(collect, next(numbers)) for _ in matrix] for matrix in matrices]

@@ -1,0 +1,56 @@
+"""Running a kernel that fills a band of rows, with the arrays that it needs."""
+
+import math
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from cooc.base.arrays import I64, Array, narrowed
+from cooc.count.kernels import SPARE_CELLS
+from cooc.count.windows import Window
+from cooc.model.rows import Cells
+
+BYTES_PER_WORD_AND_THREAD = 32  # a row's sums, and room for its cells
+
+_this_thread = threading.local()
+
+
+def fill_band(
+    kernel: Callable[..., int],
+    inputs: tuple[Any, ...],
+    additions: I64,
+    words: int,
+    window: Window,
+    largest_sum: float = math.inf,
+) -> Cells:
+    """Run `count_rows` or `sum_rows`. `additions` bounds how often each row is added to."""
+    room = int(np.minimum(additions, words).sum()) + SPARE_CELLS
+    indptr = np.zeros(len(additions) + 1, np.int64)
+    columns, values = np.empty(room, np.int32), np.empty(room)
+    sums, *marks = _empty_row(words)
+    fits_int32 = largest_sum < 2**31
+    if fits_int32:  # Twice as much of the row stays in the cache, which is a seventh faster.
+        sums = sums.view(np.int32)
+    kernel(*inputs, words, sums, *marks, indptr, columns, values)
+
+    # The band gets copies, because most of the room is usually left over.
+    columns, values = columns[: indptr[-1]].copy(), values[: indptr[-1]]
+    if window.weighted:
+        return Cells(indptr, columns, values / window.scale)
+    return Cells(indptr, columns, values.astype(np.int32) if fits_int32 else narrowed(values))
+
+
+def _empty_row(words: int) -> tuple[Array, ...]:
+    """This thread's sums and three levels of marks. The kernels always leave them zeroed."""
+    if getattr(_this_thread, "words", -1) < words:
+        regions = words // 4096 + 1
+        _this_thread.row = (
+            np.zeros(words + 1),
+            np.zeros(64 * regions, np.uint64),
+            np.zeros(64 * regions, np.uint8),
+            np.zeros(regions + 64, np.uint8),  # Marks are read 64 at a time.
+        )
+        _this_thread.words = words
+    return _this_thread.row
