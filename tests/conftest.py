@@ -1,10 +1,10 @@
 import prose as generated
 import pytest
+from bounds import BoundsChecks
 from hypothesis import HealthCheck, settings
 from support import HELLO
 
 import cooc
-from cooc.runtime.native.library import load_kernels
 
 # Examples share a test's folder, and each writes its own files afresh.
 settings.register_profile(
@@ -17,7 +17,19 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def pytest_configure():
+def pytest_addoption(parser):
+    parser.addoption(
+        "--check-bounds",
+        action="store_true",
+        help="Check every index in every kernel, and fail if some kernel is never called.",
+    )
+
+
+def pytest_configure(config):
+    if config.getoption("--check-bounds"):
+        config.pluginmanager.register(BoundsChecks())
+    from cooc.runtime.native.library import load_kernels
+
     load_kernels()  # now, so that no test sees the notice of a first run
 
 

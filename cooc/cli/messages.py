@@ -40,6 +40,7 @@ class Reporter:
         handler.emit = lambda record: self.note(record.getMessage())  # type: ignore[method-assign]
         handler.addFilter(logging.Filter("cooc"))
         logging.basicConfig(handlers=[handler])
+        logging.getLogger("cooc").setLevel(logging.INFO)
         logging.captureWarnings(True)
 
     def note(self, message: str) -> None:

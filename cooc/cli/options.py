@@ -34,7 +34,7 @@ def command(function: Callable[..., None]) -> click.Command:
     return result
 
 
-def _combined(*decorators: Decorator) -> Decorator:
+def combined(*decorators: Decorator) -> Decorator:
     def apply(function: Callable[..., Any]) -> Callable[..., Any]:
         for decorator in reversed(decorators):
             function = decorator(function)
@@ -53,7 +53,7 @@ def count(name: str, default: int | None, text: str) -> Decorator:
 
 
 def output(text: str, **settings: Any) -> Decorator:
-    return _combined(
+    return combined(
         option("-o", "--output", metavar="FILE", help=text, **settings),
         option("--force", is_flag=True, help="Replace the output, whatever file it is."),
     )
@@ -75,7 +75,7 @@ separate = option(
     is_flag=True,
     help="End each query's answer with an empty line, even if the query fails.",
 )
-resources = _combined(
+resources = combined(
     count("--threads", None, "Threads to use.  [default: all usable cores]"),
     option("--memory", metavar="SIZE", help="Most memory to use, such as 600M.  [default: 2G]"),
 )

@@ -2,8 +2,9 @@
 
 import re
 import sys
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
+from operator import itemgetter, length_hint
 from typing import Any
 
 from cooc.base.escaping import visible
@@ -15,6 +16,7 @@ Row = tuple[Any, ...]
 # A table is drawn whole, and rich is slow, so a long result becomes several tables.
 _ROWS_PER_TABLE = 500
 _ROWS_PER_WRITE = 4096
+_CHARACTERS_PER_WRITE = 2**20
 _USUAL_COLUMNS = 8  # Wider rows come fewer at a time.
 _PLAIN_FORMS = {str: "%s", int: "%d", float: "%.6f"}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
@@ -62,7 +64,8 @@ class Printer:
         size = _ROWS_PER_TABLE if self.style == "table" else _ROWS_PER_WRITE
         size = max(1, size * _USUAL_COLUMNS // max(_USUAL_COLUMNS, len(self._columns)))
         while batch := list(islice(rows, size)):
-            self._write(render(batch))
+            for short_batch in _short_batches(batch):
+                self._write(render(short_batch))
         if self.style == "csv" and not self._started:
             self._write(self._csv([]))  # the header alone
 
@@ -126,6 +129,21 @@ class Printer:
         text = visible(_as_text(value)) if self._on_terminal else _as_text(value)
         is_formula = not isinstance(value, int | float) and text.startswith(_FORMULA_STARTS)
         return "'" + text if is_formula else text
+
+
+def _short_batches(rows: list[Row]) -> Iterator[list[Row]]:
+    """Halve a batch until its text is short. One word may be a megabyte, and in every row."""
+    characters = 0
+    for column, first in enumerate(rows[0]):
+        cells = map(itemgetter(column), rows)
+        if isinstance(first, str | list):
+            words = chain.from_iterable(filter(None, cells)) if isinstance(first, list) else cells
+            characters += sum(map(length_hint, words))  # which is 0 for a number or None
+    if characters <= _CHARACTERS_PER_WRITE or len(rows) == 1:
+        yield rows
+    else:
+        yield from _short_batches(rows[: len(rows) // 2])
+        yield from _short_batches(rows[len(rows) // 2 :])
 
 
 def _as_text(value: Any) -> str:

@@ -53,6 +53,7 @@ class Resources:
     threads: int
     budget: Budget
     progress: Progress
+    most_block_bytes: int = MIB  # which fits the cache
 
     @classmethod
     def of(
@@ -81,8 +82,8 @@ class Resources:
 
     @property
     def block_bytes(self) -> int:
-        """The text in a block. Its arrays take up to 50 times as much, and 1 MiB fits the cache."""
-        return min(self.share(Scan.BLOCKS) // 50 // self.threads, MIB)
+        """The text in a block. Its arrays take up to 50 times as much."""
+        return min(self.share(Scan.BLOCKS) // 50 // self.threads, self.most_block_bytes)
 
     @property
     def band_cells(self) -> int:

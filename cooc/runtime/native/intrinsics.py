@@ -1,8 +1,10 @@
-"""Processor operations for kernels. These are declarations: `compiler.py` gives their code."""
+"""Processor operations for kernels. These are declarations: `lowering.py` gives their code."""
 
 import numpy as np
 
 from cooc.base.arrays import F32, U8, Array
+
+LOCAL_FLOATS = 64
 
 
 def prefetch(array: Array, index: int) -> None:
@@ -12,6 +14,11 @@ def prefetch(array: Array, index: int) -> None:
 
 def eight_bytes(text: U8, index: int) -> np.uint64:
     """`text[index : index + 8]` as a little-endian number."""
+    raise NotImplementedError
+
+
+def store_eight_bytes(text: U8, index: int, value: np.uint64) -> None:
+    """The reverse of `eight_bytes`."""
     raise NotImplementedError
 
 
@@ -30,5 +37,5 @@ def bit_count(mask: np.uint64) -> int:
 
 
 def local_floats() -> F32:
-    """Room for 64 floats that nothing else can point to, which lets them live in registers."""
+    """Room for `LOCAL_FLOATS` that nothing else can point to, so they can live in registers."""
     raise NotImplementedError

@@ -13,39 +13,21 @@ from typing import Any
 import llvmlite.binding as llvm
 
 from cooc.base.errors import DataError
+from cooc.runtime.native.machine import processor, target_machine
+from cooc.runtime.native.sources import CHECKS_BOUNDS, PACKAGE, kernel_sources
 
-PACKAGE = Path(__file__).parents[2]
 _DIGEST_BYTES = 32
 _loading = threading.Lock()
 log = logging.getLogger(__name__)
 
 
-def kernel_files() -> list[Path]:
-    return sorted(PACKAGE.rglob("*kernels.py"))
-
-
-def _processor() -> tuple[str, str]:
-    return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
-
-
-def target_machine() -> Any:
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    name, features = _processor()
-    target = llvm.Target.from_triple(llvm.get_process_triple())
-    return target.create_target_machine(name, features, opt=3, jit=True)
-
-
 def _cache_paths() -> list[Path]:
     """Where the object file may be kept, best first."""
     # The processor is in the name because the nodes of a cluster share a home but not a model.
-    key = sha256(repr((_processor(), llvm.get_process_triple(), llvm.llvm_version_info)).encode())
-    for file in [
-        *kernel_files(),
-        *sorted(PACKAGE.glob("runtime/native/*.py")),
-        PACKAGE / "base/arrays.py",
-    ]:
-        key.update(file.read_bytes())
+    target = processor(), llvm.get_process_triple(), llvm.llvm_version_info, CHECKS_BOUNDS
+    key = sha256(repr(target).encode())
+    for module, source in sorted(kernel_sources().items()):
+        key.update(f"{module}\0{source}\0".encode())
     user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     chosen = os.environ.get("NUMBA_CACHE_DIR")
     folders = [Path(chosen)] if chosen else [PACKAGE / "__pycache__", Path(user_cache, "cooc")]
@@ -56,13 +38,18 @@ def _compile() -> bytes:
     import subprocess
 
     log.warning("Compiling cooc's kernels for this machine. This happens once and takes a moment.")
-    environment = {name: value for name, value in os.environ.items() if name[:6] != "NUMBA_"}
+    # Settings meant for the user's own Numba code, such as NUMBA_DISABLE_JIT, must not apply.
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("NUMBA_")}
+    environment["COOC_CHECK_BOUNDS"] = str(int(CHECKS_BOUNDS))
     environment["PYTHONPATH"] = os.pathsep.join([str(PACKAGE.parent), *filter(None, sys.path)])
     command = [sys.executable, "-P", "-m", "cooc.runtime.native.compiler"]
     done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
     if done.returncode:
-        lines = done.stderr.decode(errors="replace").strip().splitlines() or ["it was killed"]
-        raise DataError(f"Numba could not compile the kernels: {lines[-1]}. Try reinstalling cooc.")
+        output = done.stderr.decode(errors="replace").strip() or "it was killed"
+        cause = output.splitlines()[-1]
+        error = DataError(f"Numba could not compile the kernels: {cause}. Try reinstalling cooc.")
+        error.add_note(output)  # for whoever is writing a kernel, in the traceback
+        raise error
     return done.stdout
 
 
