@@ -6,32 +6,40 @@ import numpy as np
 
 from cooc.base.arrays import I64
 from cooc.model.documents import Documents
-from cooc.readers.cutting import count_line_ends, line_starts
-from cooc.readers.decoding import Undecoded
-from cooc.readers.sources import Source
+from cooc.readers.cutting import count_line_ends, cut_between_words, line_starts
+from cooc.readers.decoding import Undecoded, encode_text, is_strict_utf8
+from cooc.readers.request import Request
 
 
-def as_documents(
-    blocks: Iterable[bytes], source: Source, by_line: bool, unchecked: bool = False
-) -> Iterator[Documents]:
+def read(request: Request) -> Iterator[Documents]:
+    # UTF-8 is not decoded here: the scanner decodes only distinct chunks, which is much less work.
+    return as_documents(request.utf8(), request, unchecked=is_strict_utf8(request.reading))
+
+
+def from_strings(strings: Iterable[str], request: Request) -> Iterator[Documents]:
+    data = (encode_text(text, request.name, request.reading) for text in strings)
+    return as_documents(data, request, unchecked=False)
+
+
+def as_documents(data: Iterable[bytes], request: Request, unchecked: bool) -> Iterator[Documents]:
     """A batch for each block. A range that starts midway continues an earlier document."""
+    source, by_line = request.source, request.reading.documents == "line"
+    fields = request.selection.fields({})
     line, byte = 1, source.start
-    begins = not source.start  # whether a document begins with the next block
-    for text in blocks:
-        rows = None
+    begins = not source.start  # whether a document may begin with the next block
+    for text in cut_between_words(data, request.block_bytes, source.name):
+        starts, rows = np.zeros(int(begins), np.int64), None
         if by_line:
             starts, rows = _filled_lines(text, begins, line)
-        else:
-            starts = np.zeros(int(begins), np.int64)
         if unchecked:
-            place = None if source.start else line, byte
-            yield Undecoded(source.file, text, starts, rows, unchecked_from=place, source=source)
+            place = (None if source.start else line, byte)
+            yield Undecoded(source.file, text, starts, rows, fields, None, place, source)
         else:
-            yield Documents(source.file, text, starts, rows)
+            yield Documents(source.file, text, starts, rows, fields)
         begins = by_line and text.endswith((b"\n", b"\r"))
         line, byte = line + count_line_ends(text), byte + len(text)
-    if begins and not by_line and not byte:  # An empty file is still a document.
-        yield Documents(source.file, b"", np.zeros(1, np.int64))
+    if not by_line and not byte:  # An empty file is still a document.
+        yield Documents(source.file, b"", np.zeros(1, np.int64), None, fields)
 
 
 def _filled_lines(text: bytes, begins_line: bool, first_line: int) -> tuple[I64, I64]:

@@ -1,22 +1,35 @@
-"""Finding what to read, and opening it."""
+"""Finding what to read. A folder gives the same files, in the same order, on every system."""
 
 import os
 import re
 import stat
-import sys
+import unicodedata
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from typing import Any, BinaryIO
-
-from xopen import xopen
+from fnmatch import fnmatchcase
+from pathlib import PurePath
 
 from cooc.base.arguments import StrPath
 from cooc.base.errors import DataError, os_errors_as
-from cooc.storage.output import is_own_output
 
 STDIN = "-"
-_BUNDLE = re.compile(rb"PK\x03\x04|.{257}ustar(\x00|  \x00)", re.DOTALL)
+COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+
+# Hidden names, Office's lock files, and what Windows and macOS leave in folders.
+_LITTER = re.compile(r"\..*|~\$.*|desktop\.ini|(eh)?thumbs\.db|icon\r|__macosx", re.I | re.S)
+_NOT_TEXT_EXTENSIONS = re.compile(
+    r"""\.( png | jpe?g | gif | bmp | tiff? | webp | heic | avif | ico | svg | eps | psd
+          | mp[34] | m4a | wav | flac | ogg | mov | avi | mkv | webm | ttf | otf | woff2?
+          | npz | npy | graphml | pkl | pickle | pyc | exe | dll | dylib | lnk | sqlite3? )""",
+    re.VERBOSE,
+)
+_NOT_TEXT_SIGNATURES = re.compile(
+    rb"\x89PNG | \xff\xd8\xff | GIF8[79]a[^\0]{0,8}\0 | \x93NUMPY | \x7fELF | SQLite[ ]format[ ]3\0"
+    rb"| PK\x03\x04 .{26} \w+\.npy",  # an .npz archive, such as cooc's own
+    re.VERBOSE | re.DOTALL,
+)
+_SNIFFED_BYTES = 2048
+_PDF_TAIL_BYTES = 2**18  # A plot names its creator just before the PDF's index of objects.
 
 
 @dataclass(frozen=True)
@@ -35,53 +48,36 @@ class Source:
         """What errors call it."""
         return "standard input" if self.path == STDIN else self.given or self.path
 
-    def absolute(self) -> "Source":
-        """The same source by a path that holds in any working folder, for a worker."""
-        return replace(self, path=os.path.abspath(self.path), given=self.name)
-
     @property
     def identity(self) -> str | int:
         """What `os.stat` takes to find this source."""
         return 0 if self.path == STDIN else self.path
 
-    def read(self, size: int) -> Iterator[tuple[bytes, int]]:
-        """Decompressed pieces, each with how many bytes of the source itself it used up."""
-        try:
-            with ExitStack() as stack:
-                raw = sys.stdin.buffer
-                if self.path != STDIN:
-                    raw = stack.enter_context(open(self.path, "rb", buffering=2**16))
-                if self.stop is None:
-                    stream, left = _unpacked(raw), sys.maxsize
-                else:
-                    stream, left = raw, self.stop - raw.seek(self.start)
-                position = self.start
-                while data := stream.read(min(size, left)):
-                    if not position and _BUNDLE.match(data):
-                        raise DataError(
-                            f"{self.name} is a tar, zip or .npz archive, not text. To count the "
-                            "files in one, unpack it and give the folder."
-                        )
-                    is_packed = stream is not raw and self.size is not None
-                    used = raw.tell() - position if is_packed else len(data)
-                    position, left = position + used, left - len(data)
-                    yield data, used
-        except (DataError, MemoryError):
-            raise
-        except Exception as error:  # Each decompressor has exceptions of its own.
-            cause = getattr(error, "strerror", None) or f"it is cut off or damaged ({error})"
-            raise DataError(f"Cannot read {self.name}: {cause}. Check that file.") from error
+    @property
+    def length(self) -> int | None:
+        """How many bytes are to be read, if that is known."""
+        return self.size if self.stop is None else self.stop - self.start
+
+    @property
+    def extension(self) -> str:
+        """`.csv` for `Reviews.CSV.xz`."""
+        return os.path.splitext(without_compression(self.path))[1].lower()
+
+    def absolute(self) -> "Source":
+        """The same source by a path that holds in any working folder, for a worker."""
+        return replace(self, path=os.path.abspath(self.path), given=self.name)
+
+    def read(self, size: int) -> Iterator[tuple[bytes, int]]:  # OLD
+        from cooc.readers.opening import Input
+        from cooc.runtime.resources import Resources
+
+        opened, before = Input(self, Resources.of()), 0
+        for data in opened.read(size):
+            yield data, opened.used - before
+            before = opened.used
 
 
-def _unpacked(raw: BinaryIO) -> Any:
-    stream: Any = xopen(raw, "rb", threads=0)
-    # Python's bz2 and lzma take a later stream that starts badly for the end, and so lose its text.
-    if type(stream).__module__ in ("bz2", "lzma"):
-        stream._buffer.raw._trailing_error = ()
-    return stream
-
-
-class Found(list[Source]):
+class Found(list[Source]):  # OLD
     skipped = 0
 
     @property
@@ -89,15 +85,44 @@ class Found(list[Source]):
         return list(self)
 
 
-def find_sources(paths: Iterable[StrPath], exclude: Iterable[str] = ()) -> Found:
-    """Every source under some paths, in reading order. A missing or unreadable one is an error."""
-    found = Found()
+def find_sources(
+    paths: Iterable[StrPath], exclude: Iterable[str] = (), besides: Iterable[StrPath] = ()
+) -> Found:
+    """Every source under some paths, in reading order. A missing or unreadable one is an error.
+
+    A path that is named is always read. In a folder, what is plainly not text is skipped, and so
+    are matches of `exclude` and the files `besides`, such as the job's own metadata table.
+    """
+    globs = [_portable(glob).replace("\\", "/").removeprefix("./").rstrip("/") for glob in exclude]
+    # `*` also matches slashes here, so `**/` adds nothing but would demand a folder.
+    globs += [glob.replace("**/", "") for glob in globs]
+    others = {os.path.realpath(path) for path in besides}
+    entries: list[Source | None] = []
     for path in map(os.fspath, paths):
-        for source in _visit(path, ()):
-            named = source.path == path
-            file = os.path.basename(path) if named else os.path.relpath(source.path, path)
-            found.append(replace(source, file=file.replace(os.sep, "/")))
+        if path != STDIN and os.path.isdir(path):
+            entries += _walk(path, "", globs, others, parents=())
+        else:
+            entries.append(named_source(path))
+    sources = [entry for entry in entries if entry]
+    found = Found(sources)
+    found.skipped = len(entries) - len(sources)
     return found
+
+
+def named_source(path: StrPath) -> Source:
+    """One file or pipe, or standard input."""
+    path = os.fspath(path)
+    if path == STDIN:
+        return Source(path, None, file=STDIN)
+    file = _portable(os.path.basename(path))
+    with os_errors_as(f"Cannot read {path}", "Check the path and its permissions."):
+        status = os.stat(path)
+        if stat.S_ISDIR(status.st_mode):
+            raise DataError(f"{path} is a folder. Name a file in it.")
+        if not stat.S_ISREG(status.st_mode):
+            return Source(path, None, file=file)
+        os.close(os.open(path, os.O_RDONLY))  # so that a long job does not fail at its last file
+    return Source(path, status.st_size, file=file)
 
 
 def refuse_repeated_streams(sources: list[Source]) -> None:
@@ -106,21 +131,63 @@ def refuse_repeated_streams(sources: list[Source]) -> None:
         raise DataError(f"{max(streams, key=streams.count)} can be read only once. Name it once.")
 
 
-def _visit(path: str, parents: tuple[tuple[int, int], ...]) -> Iterator[Source]:
-    if path == STDIN:
-        yield Source(path, None)
+def without_compression(name: str) -> str:
+    return name.rpartition(".")[0] if name.lower().endswith(COMPRESSION_SUFFIXES) else name
+
+
+def path_tails(path: str) -> list[str]:
+    """`a/b/c.txt`, `b/c.txt` and `c.txt`: the names by which a user may refer to a file."""
+    names = [_portable(name) for name in PurePath(path).parts]
+    return ["/".join(names[first:]).replace("//", "/") for first in range(len(names))]
+
+
+def _portable(name: str) -> str:
+    """A name as valid Unicode in NFC, since macOS may store the same name decomposed."""
+    return unicodedata.normalize("NFC", name.encode(errors="backslashreplace").decode())
+
+
+def _walk(
+    folder: str, prefix: str, globs: list[str], others: set[str], parents: tuple[str, ...]
+) -> Iterator[Source | None]:
+    """A source for each file in a folder, and None for each name that is skipped."""
+    real = os.path.realpath(folder)  # Inode numbers would not do: some drives give only 0.
+    if real in parents:  # a link that loops back
         return
-    with os_errors_as(f"Cannot read {path}", "Check the path and its permissions."):
-        status = os.stat(path)
-        if stat.S_ISDIR(status.st_mode):
-            folder = status.st_dev, status.st_ino
-            if folder not in parents:  # a link that loops back
-                for name in sorted(os.listdir(path), key=os.fsencode):
-                    if not name.startswith("."):
-                        yield from _visit(os.path.join(path, name), (*parents, folder))
-        elif stat.S_ISREG(status.st_mode):
-            if not (parents and is_own_output(path, status.st_size)):
-                os.close(os.open(path, os.O_RDONLY))
-                yield Source(path, status.st_size)
-        elif not parents:  # A pipe that is merely lying in a folder would block for ever.
-            yield Source(path, None)
+    with os_errors_as(f"Cannot read {folder}", "Check the path and its permissions."):
+        names = sorted(os.listdir(folder), key=lambda name: (_portable(name), name))
+    for name in names:
+        path, file = os.path.join(folder, name), prefix + _portable(name)
+        if _LITTER.fullmatch(name) or _is_excluded(path, file, globs):
+            yield None
+        elif os.path.isdir(path):
+            yield from _walk(path, f"{file}/", globs, others, (*parents, real))
+        elif others and os.path.realpath(path) in others:
+            yield None
+        else:
+            with os_errors_as(f"Cannot read {path}", "Fix that, or skip it with --exclude."):
+                status = os.stat(path)
+                source = Source(path, status.st_size, file=file)
+                # A pipe that is merely lying in a folder would block for ever.
+                is_text = stat.S_ISREG(status.st_mode) and _may_be_text(source)
+            yield source if is_text else None
+
+
+def _is_excluded(path: str, file: str, globs: list[str]) -> bool:
+    """A glob may match the name, the path within the folder, or the path with the folder."""
+    if not globs:
+        return False
+    whole = _portable(PurePath(path).as_posix())
+    return any(fnmatchcase(name, glob) for glob in globs for name in (*path_tails(file), whole))
+
+
+def _may_be_text(source: Source) -> bool:
+    if _NOT_TEXT_EXTENSIONS.fullmatch(source.extension):
+        return False
+    with open(source.path, "rb", buffering=0) as file:
+        start = file.read(_SNIFFED_BYTES)
+        if start.startswith(b"%PDF-"):  # which is a document, unless cooc drew it
+            file.seek(max(0, (source.size or 0) - _PDF_TAIL_BYTES))
+            return b"/Creator (cooc)" not in file.read()
+    # Binary vectors and GloVe's records have no signature, but they are full of control codes.
+    is_binary = source.extension == ".bin" and re.search(rb"[\0-\x08]", start)
+    return not is_binary and not _NOT_TEXT_SIGNATURES.match(start)

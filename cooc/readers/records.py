@@ -1,0 +1,69 @@
+"""Tables whose rows are objects with keys, as in JSON. Any row may lack a key or add one."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+from cooc.base.errors import DataError
+from cooc.readers.cells import flatten
+from cooc.readers.conditions import field_key
+from cooc.readers.request import Request
+from cooc.readers.selection import MAX_FIELDS
+from cooc.readers.tables import Rows, has_text, no_text, text_names
+
+# A text column that none of this many rows has is taken for a mistake, without reading on.
+_PATIENCE = 10_000
+
+
+def as_rows(batches: Iterable[list[Any]], request: Request) -> Iterator[Rows]:
+    """Rows from JSON values: objects, or strings that are nothing but the text."""
+    texts = list(dict.fromkeys(map(field_key, text_names(request))))
+    names: dict[str, None] = {}  # every column so far
+    count, only = 0, None
+
+    def wanted(name: str) -> bool:
+        if len(names) < MAX_FIELDS or field_key(name) in texts:
+            names[name] = None
+        return field_key(name) in texts or (bool(name.strip()) and request.selection.wants(name))
+
+    for values in filter(None, batches):
+        records = _as_objects(values, count, request)
+        if not count and not request.reading.text and len(first := columns_of(records[0])) == 1:
+            only = texts[0] = field_key(first[0])
+        count += len(records)
+        columns: dict[str, tuple[str, list[str]]] = {}
+        for key in dict.fromkeys(chain.from_iterable(records)):
+            for name, cells in flatten(str(key), [record.get(key) for record in records], wanted):
+                # `Text` in some rows and `text` in others are one column.
+                name, earlier = columns.setdefault(field_key(name), (name, cells))
+                if earlier is not cells:
+                    earlier[:] = [one or other for one, other in zip(earlier, cells, strict=True)]
+        if only not in (None, "text") and len(set(map(field_key, names))) > 1:
+            raise no_text(list(names), request)  # It was not the only column after all.
+        if not only and count > _PATIENCE and not has_text(names, request):
+            break
+        empty = "", [""] * len(records)
+        yield Rows([columns.pop(key, empty)[1] for key in texts], dict(columns.values()))
+    if count and not only and not has_text(names, request):
+        raise no_text(list(names), request)
+
+
+def columns_of(record: Any) -> list[str]:
+    """The names of an object's columns, such as `id` and `user.name`."""
+    if not isinstance(record, dict):
+        return []
+    columns = (flatten(str(key), [value], lambda _: True) for key, value in record.items())
+    return [name for name, _ in chain.from_iterable(columns)]
+
+
+def _as_objects(values: list[Any], before: int, request: Request) -> list[dict[Any, Any]]:
+    if set(map(type, values)) == {dict}:
+        return values
+    for number, value in enumerate(values, before + 1):
+        if not isinstance(value, dict | str | None):
+            raise DataError(
+                f"{request.name}, row {number}: each row must be an object with named keys, or "
+                f"a string, not {'a list' if isinstance(value, list) else repr(value)}."
+            )
+    key = text_names(request)[0]
+    return [value if isinstance(value, dict) else {key: value} for value in values]

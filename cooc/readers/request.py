@@ -1,0 +1,103 @@
+"""What a format's reader is given: one source, and the ways to read it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import chain, pairwise
+from typing import IO
+
+from cooc.base.errors import DataError
+from cooc.model.settings import ReadingSettings
+from cooc.readers import decoding
+from cooc.readers.cutting import line_starts
+from cooc.readers.opening import Input, is_seekable
+from cooc.readers.selection import Selection
+from cooc.readers.sources import Source
+from cooc.runtime.budget import Scan
+from cooc.runtime.resources import Resources
+
+
+class Request:
+    def __init__(
+        self,
+        source: Source,
+        reading: ReadingSettings,
+        resources: Resources,
+        selection: Selection | None = None,
+    ) -> None:
+        self.source, self.name, self.reading = source, source.name, reading
+        self.selection = selection or Selection((), with_fields=True)
+        self.input = Input(source, resources)
+        self.text_option = "--text"  # the option that asks for the columns `reading.text`
+        self.block_bytes = resources.block_bytes
+        # A row is held whole: as bytes, as a line, in its parser, as cells and as UTF-8 again.
+        self.row_limit = resources.share(Scan.READER) // 6
+
+    def data(self) -> Iterator[bytes]:
+        """The bytes of a text file, decompressed."""
+        blocks, head = self.input.read(self.block_bytes), b""
+        while len(head) < decoding.SNIFFED_BYTES and (block := next(blocks, b"")):
+            head += block
+        if not self.source.start:
+            sniffed = head[: decoding.SNIFFED_BYTES]
+            decoding.refuse_other_contents(sniffed, self.source, self.reading.encoding)
+        if head:
+            yield head
+        yield from blocks
+
+    def text(self) -> Iterator[str]:
+        """The text, decoded as --encoding says, with line feeds for all line ends."""
+        return decoding.decode_text(self.data(), self.source, self.reading)
+
+    def utf8(self) -> Iterator[bytes]:
+        """The text in UTF-8. If that is its own encoding, nothing has checked it yet."""
+        if decoding.is_strict_utf8(self.reading):
+            return self.data()
+        return (decoding.encode_text(text, self.name, self.reading) for text in self.text())
+
+    def lines(self) -> Iterator[list[str]]:
+        """Batches of whole lines, with their line ends and without a byte-order mark."""
+        held, line, byte = b"", 1, 0
+        for block in chain(filter(None, self.utf8()), [b""]):
+            held += block
+            if block and b"\n" not in block and b"\r" not in block:
+                self.require_row_fits(len(held), line)
+                continue
+            edges = [0, *line_starts(held).tolist()]
+            if block and held.endswith(b"\r"):  # A line feed may follow.
+                edges.pop()
+            if not block and edges[-1] < len(held):
+                edges.append(len(held))
+            try:
+                lines = [held[start:stop].decode() for start, stop in pairwise(edges)]
+            except UnicodeDecodeError:
+                decoding.require_utf8(held, self.source, line, byte)
+                raise
+            if lines and line == 1:
+                lines[0] = lines[0].lstrip("\ufeff")
+            held, line, byte = held[edges[-1] :], line + len(lines), byte + edges[-1]
+            if lines:
+                yield lines
+
+    @contextmanager
+    def seekable(self, cost: Callable[[IO[bytes]], int] | None = None) -> Iterator[IO[bytes]]:
+        """The file, for a format that is not read in order and whose memory is `cost(file)`."""
+        with self.input.seekable() as file:
+            if cost and not is_seekable(self.source):  # so `reading_cost` could not look into it
+                self.input.require_memory(cost(file))
+                file.seek(0)
+            yield file
+
+    def require_row_fits(self, size: int, line: int, otherwise: str = "") -> None:
+        if size > self.row_limit:
+            raise self.error(
+                line,
+                f"this row is longer than {self.row_limit:,} bytes, the most that fits. "
+                f"Raise --memory{otherwise}.",
+            )
+
+    def error(self, line: int, problem: str) -> DataError:
+        return DataError(f"{self.name}, line {line}: {problem}")
+
+    def report(self, fraction: float) -> None:
+        """Note how far a reader has come in a file that it does not read in order."""
+        self.input.used = int(fraction * (self.source.size or 0))
