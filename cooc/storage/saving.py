@@ -17,8 +17,9 @@ from cooc.model.space import Space
 from cooc.model.vocabulary import Vocabulary
 from cooc.runtime.budget import Count
 from cooc.runtime.resources import Progress, Resources
-from cooc.storage.loading import FORMAT_VERSION, WORD_ORDER_PREFIXES, kind_of
+from cooc.storage.loading import WORD_ORDER_PREFIXES
 from cooc.storage.npz import NpzReader, NpzWriter
+from cooc.storage.opening import FORMAT_VERSION, kind_of
 from cooc.storage.output import Output
 from cooc.storage.spool import Spool
 
