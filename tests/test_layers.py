@@ -6,6 +6,9 @@ import re
 import pytest
 from support import ROOT
 
+# `"King" in space` has to read a word as queries do. The architecture page names this exception.
+UPWARD = {"model/space.py": {"query"}}
+
 
 def depths():
     """Each package's row in the page's first table."""
@@ -39,7 +42,8 @@ def test_imports_run_down_the_layers():
     depth = depths()
     for file in ROOT.glob("cooc/*/**/*.py"):
         home = file.relative_to(ROOT / "cooc").parts[0]
-        for package in imported(file.read_text("utf-8")):
+        allowed = UPWARD.get(file.relative_to(ROOT / "cooc").as_posix(), set())
+        for package in imported(file.read_text("utf-8")) - allowed:
             # The public API lies above every package but the command line.
             assert depth.get(package, depth["cli"]) >= depth[home], f"{file} imports {package!r}"
 

@@ -8,8 +8,14 @@ INPUTS = (
 )  # fmt: skip
 DOCUMENTS = ("file", "line")
 WEIGHTS = ("flat", "linear", "harmonic")
-BOUNDARIES = ("file", "paragraph", "line")
-TOKENIZERS = ("period", "words", "whitespace", "korean")
+BOUNDARIES = ("file", "paragraph", "sentence", "line")
+TOKENIZERS = {"period": 1, "words": 2, "whitespace": 1, "korean": 1, "japanese": 1, "spacy:MODEL": 1}
+"""Each with the edition of its rules. Raise that whenever its tokens change, so that `merge` does
+not mix old files with new."""
+PARTS_OF_SPEECH = (
+    "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM",
+    "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X",
+)  # fmt: skip
 ENCODING_ERRORS = ("strict", "replace")
 MEASURES = ("count", "pmi", "npmi", "logdice", "t-score", "log-likelihood")
 EXPORTS = ("word2vec", "word2vec-binary", "glove", "pairs", "graphml")

@@ -1,5 +1,6 @@
 """Commands that read a corpus or add counts."""
 
+from collections.abc import Collection
 from typing import Any
 
 import click
@@ -9,56 +10,121 @@ from cooc.base import choices
 from cooc.cli import options
 from cooc.cli.messages import Reporter
 from cooc.cli.options import command, count, option
-from cooc.cli.summary import summarize
+from cooc.cli.summary import suggest_prose, summarize
 
 
-def _window(text: str) -> tuple[int, int]:
+def _window(text: str) -> tuple[int, int] | str:
+    if text.lower() == "whole":
+        return "whole"
     try:
         left, right = map(int, text.split(",") if "," in text else (text, text))
     except ValueError:
-        raise ValueError(f"{text!r} is not a number of words, or two such as 0,3.") from None
+        raise ValueError(f"{text!r} is not a number of words, two such as 0,3, or whole.") from None
     return left, right
 
 
-def _one_of(name: str, values: tuple[str, ...], text: str) -> options.Decorator:
-    """A choice that stays None unless given, so that a preset can fill it in."""
-    kind = click.Choice(values, case_sensitive=False)
-    return option(name, type=kind, help=f"{text}  [default: {values[0]}]")
+def _tokenizer(text: str) -> str:
+    """A tokenizer's name may be typed in any case, but a model's may not."""
+    name, colon, model = text.partition(":")
+    return name.lower() + colon + model
+
+
+def _one_of(name: str, values: Collection[str], text: str, **settings: Any) -> options.Decorator:
+    """A choice that stays None unless given, so that a preset or an index can fill it in."""
+    return option(name, type=click.Choice(list(values), case_sensitive=False), help=text, **settings)
+
+
+def _flag(name: str, text: str) -> options.Decorator:
+    return option(name, is_flag=True, default=None, help=text)
+
+
+def _word_options(default_tokenizer: str) -> options.Decorator:
+    return options.combined(
+        option(
+            "--tokenizer",
+            type=_tokenizer,
+            metavar="NAME",
+            help=f"How text becomes words: {', '.join(choices.TOKENIZERS)}.  "
+            f"[default: {default_tokenizer}]",
+        ),
+        option("--language", metavar="CODE", help="For words: casing, elision and lemmas."),
+        _flag("--keep-case", "Do not lowercase."),
+        _flag("--lemma", "Use dictionary forms."),
+        option("--pos", metavar="TAG,...", help="Keep only these parts of speech, such as NOUN,ADJ."),
+        option("--phrases", metavar="FILE", help="Join each run of words in this list."),
+        option("--user-words", metavar="FILE", help="Words that korean must keep whole."),
+    )
+
+
+_reading_options = options.combined(
+    _one_of(
+        "--input",
+        choices.INPUTS,
+        f"The files' format: {', '.join(choices.INPUTS)}.  [default: by extension]",
+        metavar="KIND",
+    ),
+    option("--text", multiple=True, metavar="COLUMN", help="A table's column of text. Repeatable."),
+    _one_of("--documents", choices.DOCUMENTS, "What a plain file's documents are.  [default: file]"),
+    option("--name-fields", metavar="PATTERN", help="Fields from names: '{author}_{year}.txt'."),
+    option("--metadata", metavar="TABLE", help="Fields from a table that has a file column."),
+    option(
+        "--where",
+        multiple=True,
+        metavar="CONDITION",
+        help="Keep only such documents, as in 'rating<=4'. Repeatable.",
+    ),
+    option("--exclude", multiple=True, metavar="GLOB", help="Skip such files. Repeatable."),
+    option("--encoding", metavar="NAME", help="Of the corpus and word lists.  [default: utf-8]"),
+    _one_of(
+        "--encoding-errors",
+        choices.ENCODING_ERRORS,
+        "What undecodable bytes do.  [default: strict]",
+    ),
+)
 
 
 @command
 @click.argument("corpus", nargs=-1, required=True)
 @options.output("Where to save the counts.", default="matrix.npz")
+@_one_of("--preset", choices.PRESETS, "Settings for ordinary text. Other options win over it.")
 @option(
-    "--preset",
-    type=click.Choice(list(choices.PRESETS), case_sensitive=False),
-    help="Settings for good neighbours on ordinary text. Other options win over it.",
+    "--window",
+    type=_window,
+    metavar="N|L,R|whole",
+    help="Words counted on each side, or the whole unit.  [default: 1]",
 )
-@option("--window", type=_window, metavar="N|L,R", help="Words counted on each side.  [default: 1]")
-@_one_of("--weights", choices.WEIGHTS, "Weight at distance d: 1, (N-d+1)/N or 1/d.")
-@_one_of("--boundary", choices.BOUNDARIES, "What a window never crosses.")
-@_one_of("--tokenizer", choices.TOKENIZERS, "How text becomes words.")
-@option("--keep-case", is_flag=True, default=None, help="Do not lowercase.")
+@_one_of("--weights", choices.WEIGHTS, "Weight at distance d: 1, (N-d+1)/N or 1/d.  [default: flat]")
+@_one_of("--boundary", choices.BOUNDARIES, "The unit that a window stays in.  [default: file]")
+@option(
+    "--word-order/--no-word-order",
+    default=None,
+    help="Also count the next two words apart, for svd.  [default: with the preset]",
+)
 @count("--min-count", None, "Drop words seen fewer times.  [default: 1]")
 @count("--max-vocab", None, "Keep only the N commonest words.")
 @option("--stopwords", metavar="FILE", help="Drop the words in this list.")
 @option("--vocab", metavar="FILE", help="Keep only the words in this list.")
-@option("--close-gaps", is_flag=True, default=None, help="Dropped words give up their positions.")
-@option("--encoding", metavar="NAME", help="Of the corpus and word lists.  [default: utf-8]")
-@_one_of("--encoding-errors", choices.ENCODING_ERRORS, "What undecodable bytes do.")
+@_flag("--close-gaps", "Dropped words give up their positions.")
+@_word_options("period")
+@_reading_options
 @option("--scheduler", metavar="ADDRESS", help="Count on the Dask cluster at tcp://HOST:PORT.")
 @options.resources
 def build(reporter: Reporter, corpus: tuple[str, ...], output: str, **settings: Any) -> None:
     """Count which words occur near which.
 
-    Each CORPUS is a file (plain, gz, bz2, xz or zst), a folder, or - for standard input.
+    Each CORPUS is a file (text, a table or a document, which may be compressed), a folder, or - for
+    standard input. It may also be one index.
 
     \b
     Example:
       cooc build corpus.txt
       cooc build books/ --preset prose -o books.npz
+      cooc build reviews.csv --text review --where 'rating<=4' --preset prose
     """
-    summarize(reporter, cooc.build(corpus, output=output, **settings), output)
+    counts = cooc.build(corpus, output=output, **settings)
+    summarize(reporter, counts, output)
+    if not any(settings[name] for name in ("preset", "tokenizer", "window")):
+        suggest_prose(reporter, counts, corpus, output)
 
 
 @command

@@ -1,11 +1,14 @@
 """What a command says about the file that it made."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from cooc.cli.messages import Reporter
 
 if TYPE_CHECKING:
     from cooc.model.space import Space
+
+_LONGEST_EXAMPLE = 1000  # tokens; no textbook counts a longer text by hand
 
 
 def many(number: int, noun: str) -> str:
@@ -19,13 +22,27 @@ def summarize(reporter: Reporter, space: "Space", path: str) -> None:
     else:
         cells = many(len(space.rows.data), "cell")
         reporter.note(f"{many(corpus.tokens, 'token')}, {words}, {cells}.")
-    settings = space.origin.build
-    if space.kind == "counts" and (settings.vocabulary.stopwords, settings.vocabulary.vocab) != (
-        None,
-        None,
-    ):
-        reporter.note(f"Word lists dropped {many(corpus.excluded_tokens, 'token')}.")
-    if space.kind == "counts" and corpus.pruned_words:
+    if space.kind == "counts":
+        _report_dropped(reporter, space)
+    reporter.wrote(path)
+
+
+def _report_dropped(reporter: Reporter, counts: "Space") -> None:
+    corpus, settings = counts.origin.corpus, counts.origin.build
+    has_lists = settings.vocabulary.stopwords is not None or settings.vocabulary.vocab is not None
+    causes = ["Word lists"] * has_lists + ["--pos"] * bool(settings.tokens.pos)
+    if causes:
+        reporter.note(f"{' and '.join(causes)} dropped {many(corpus.excluded_tokens, 'token')}.")
+    if corpus.pruned_words:
         tokens = many(corpus.pruned_tokens, "token")
         reporter.note(f"Pruned {many(corpus.pruned_words, 'word')} ({tokens}).")
-    reporter.wrote(path)
+
+
+def suggest_prose(reporter: Reporter, counts: "Space", corpus: Sequence[str], path: str) -> None:
+    """The textbook's settings keep `love,` apart from `love`, and give poor neighbours."""
+    if counts.origin.corpus.tokens > _LONGEST_EXAMPLE:
+        given = corpus[0] if len(corpus) == 1 and " " not in corpus[0] else "..."
+        reporter.note(
+            "These are the textbook's settings. For real text, better neighbours come from "
+            f"`cooc build {given} --preset prose` and then `cooc svd {path}`."
+        )

@@ -1,8 +1,9 @@
 """The settings that decide what is counted, by what each governs. Every file records them."""
 
 import codecs
+import os
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Literal, TypeVar
 
 from cooc.base import choices
@@ -50,6 +51,16 @@ class TokenSettings:
     phrases: str | None = None
     user_words: str | None = None
 
+    def __post_init__(self) -> None:
+        require_range("rules", self.rules, 1, _latest_rules(self.tokenizer))
+
+
+def _latest_rules(tokenizer: str) -> int:
+    name, _, model = tokenizer.partition(":")
+    listed = f"{name}:MODEL" if model else tokenizer
+    require_choice("--tokenizer", listed if listed in choices.TOKENIZERS else tokenizer, choices.TOKENIZERS)
+    return choices.TOKENIZERS[listed]
+
 
 @dataclass(frozen=True)
 class VocabularySettings:
@@ -82,6 +93,10 @@ class ContextSettings:
                 require_range("Each side of --window", side, 0, choices.MAX_WINDOW)
             if not any(self.window):
                 raise UsageError("--window must reach at least one word to the left or the right.")
+        elif self.weights != "flat" or self.word_order:
+            raise UsageError(
+                "--window whole takes no --weights or --word-order: a unit is counted as a set."
+            )
         require_choice("--weights", self.weights, choices.WEIGHTS)
         require_choice("--boundary", self.boundary, choices.BOUNDARIES)
 
@@ -111,10 +126,19 @@ class Settings:
         }
         if "preset" in chosen:
             require_choice("--preset", chosen["preset"], choices.PRESETS)
-            chosen = choices.PRESETS[chosen["preset"]] | chosen
+            preset = choices.PRESETS[chosen["preset"]]
+            if chosen.get("window") == "whole":  # which has no distances
+                preset = preset | {"weights": "flat", "word_order": False}
+            chosen = preset | chosen
+        chosen.setdefault("rules", _latest_rules(chosen.get("tokenizer", "period")))
         chosen["window"] = parse_window(chosen.get("window", 1))
         chosen["encoding"] = codec_name(chosen.get("encoding", "utf-8"))
         return cls.from_dict(chosen)
+
+    def as_saved(self) -> "Settings":
+        """A file holds no path, which would tell of the machine that made it."""
+        metadata = self.reading.metadata and os.path.basename(self.reading.metadata)
+        return replace(self, reading=replace(self.reading, metadata=metadata))
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> "Settings":

@@ -1,1 +1,1 @@
-"""From documents to a corpus of token ids."""
+"""From documents to a corpus of token ids. `pipeline.py` puts the steps together."""

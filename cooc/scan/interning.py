@@ -6,7 +6,8 @@ import numpy as np
 
 from cooc.base.arrays import I32, I64, U8, U64, Array, with_room
 from cooc.scan import kernels
-from cooc.scan.blocks import PADDING
+
+PADDING = b" " * 64  # Kernels read this far past the end of a text.
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,14 @@ class Chunks:
 
     def __len__(self) -> int:
         return len(self.keys)
+
+    @property
+    def starts(self) -> I32:
+        return self.edges[::2]
+
+    @property
+    def lengths(self) -> I32:
+        return self.edges[1::2] - self.edges[::2]
 
     def before(self, places: Array) -> I64:
         """How many chunks start before each of some places in the text."""
@@ -68,18 +77,25 @@ class Interner:
         while True:
             rest = chunks.text, chunks.edges[2 * done :], chunks.keys[done:], len(chunks) - done
             table = self._slots, self._bits, self._store, self._used
-            done += kernels.intern(*rest, *table, ids[done:])
+            done += kernels.intern(*rest, *table, 1, ids[done:])
             if done == len(chunks):
                 return ids
             self._slots, old = np.zeros(4 << self._bits, np.uint64), self._slots
             kernels.rehash(old, self._bits, self._slots, self._bits + 1)
             self._bits += 1
 
+    def find(self, chunks: Chunks) -> I32:
+        """The id of each chunk, or -1 if it is not in the table."""
+        ids = np.empty(len(chunks), np.int32)
+        table = self._slots, self._bits, self._store, self._used
+        kernels.intern(chunks.text, chunks.edges, chunks.keys, len(chunks), *table, 0, ids)
+        return ids
+
 
 def look_up(words: bytes, known: bytes, missing: int) -> I32:
     """The place of each of some words among distinct known words, or `missing`."""
     table = Interner()
-    size = len(table.add(Chunks.of(known)))
-    ids = table.add(Chunks.of(words))
-    ids[ids >= size] = missing
+    table.add(Chunks.of(known))
+    ids = table.find(Chunks.of(words))
+    ids[ids < 0] = missing
     return ids

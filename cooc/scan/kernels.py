@@ -5,7 +5,7 @@ Every `text` is followed by 64 bytes of padding.
 
 import numpy as np
 
-from cooc.base.arrays import I32, I64, U8, U64
+from cooc.base.arrays import I32, I64, U8, U32, U64
 from cooc.runtime.native import inline, kernel
 from cooc.runtime.native.intrinsics import (
     bit_count,
@@ -15,13 +15,11 @@ from cooc.runtime.native.intrinsics import (
     prefetch,
 )
 
-BOUNDARY = -1
-"""In a stream of word ids, a place that no window crosses."""
-
 LF, CR, SPACE = 10, 13, 32
 ONE = np.uint64(1)
-MIXER = np.uint64(0x9E3779B97F4A7C15)
-ID_BITS = 31
+MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio, as in Fibonacci hashing
+ID_BITS = 31  # the low bits of a slot's second half, which hold the id
+_AHEAD = 16  # Memory is asked for this many chunks early, so that it has arrived when it is needed.
 
 
 @kernel
@@ -31,6 +29,7 @@ def simplify_separators(text: U8, size: int, wide: U64, wide_count: int) -> int:
     `wide` holds the two or three bytes of each such separator, as little-endian numbers.
     """
     for base in range(0, size, 64):
+        # Only these first bytes can start a separator.
         suspects = bytes_between(text, base, CR, CR) | bytes_between(text, base, 0xC2, 0xC2)
         suspects |= bytes_between(text, base, 0xE1, 0xE3) | bytes_between(text, base, 0xEF, 0xEF)
         while suspects:
@@ -59,10 +58,14 @@ def _first_bytes(text: U8, at: int, length: int) -> np.uint64:
 def find_chunks(text: U8, size: int, edges: I32, line_ends: I32) -> int:
     """Write the start and end of each run between ASCII separators, and return how many runs.
 
-    `line_ends` gets the number of line feeds, and then how many runs come before each.
+    `line_ends` gets the number of line feeds, and then how many runs come before each. For
+    `to be⏎or`, the edges are 0 2, 3 5, 6 8, and `line_ends` is 1 2.
+
+    It takes 64 bytes at a time, as a mask with a bit for each byte that is blank. A chunk starts
+    or ends wherever a bit differs from the one before it.
     """
     found = lines = 0
-    carry = ONE
+    carry = ONE  # whether the byte before these 64 was blank
     for base in range(0, size + 1, 64):
         blank = bytes_between(text, base, 0, 0) | bytes_between(text, base, 9, 13)
         blank |= bytes_between(text, base, 28, SPACE)
@@ -71,7 +74,8 @@ def find_chunks(text: U8, size: int, edges: I32, line_ends: I32) -> int:
         feeds = bytes_between(text, base, LF, LF)
         while feeds:
             lines += 1
-            line_ends[lines] = (found + bit_count(changes & (feeds ^ (feeds - ONE)))) >> 1
+            up_to_feed = feeds ^ (feeds - ONE)
+            line_ends[lines] = (found + bit_count(changes & up_to_feed)) // 2
             feeds &= feeds - ONE
         while changes:
             edges[found] = base + lowest_bit(changes)
@@ -129,18 +133,20 @@ def intern(
     bits: int,
     store: U8,
     used: I64,
+    adds: int,
     ids: I32,
 ) -> int:
     """Find or add each chunk, and return how many were done before the table was half full.
 
     A slot is a key, then the chunk's place in `store` above its id. `used` is the number of
-    entries and of stored bytes. `store` must have room for the whole text.
+    entries and of stored bytes. `store` must have room for the whole text. Unless it `adds`, a chunk
+    that is not in the table gets the id -1.
     """
     entries, stored = used[0], used[1]
     last_slot = (1 << bits) - 1
     done = 0
-    while done < count and 2 * entries < last_slot:
-        prefetch(slots, 2 * _home(keys[min(done + 16, count - 1)], bits))
+    while done < count and (2 * entries < last_slot or not adds):
+        prefetch(slots, 2 * _home(keys[min(done + _AHEAD, count - 1)], bits))
         key = keys[done]
         start, length = edges[2 * done], edges[2 * done + 1] - edges[2 * done]
         slot = _home(key, bits)
@@ -149,6 +155,9 @@ def intern(
             if slots[2 * slot] == key:
                 if length <= 8 or _is_stored_at(store, entry >> ID_BITS, text, start, length):
                     break
+            elif slots[2 * slot] == 0 and not adds:
+                entry = -1
+                break
             elif slots[2 * slot] == 0:
                 entry = stored << ID_BITS | entries
                 slots[2 * slot], slots[2 * slot + 1] = key, entry
@@ -158,7 +167,7 @@ def intern(
                 entries, stored = entries + 1, stored + length + 1
                 break
             slot = (slot + 1) & last_slot
-        ids[done] = entry & ((1 << ID_BITS) - 1)
+        ids[done] = entry if entry < 0 else entry & ((1 << ID_BITS) - 1)
         done += 1
     used[0], used[1] = entries, stored
     return done
@@ -176,36 +185,54 @@ def rehash(old: U64, old_bits: int, slots: U64, bits: int) -> int:
 
 
 @kernel
-def expand(
-    chunks: I32, count: int, breaks: I64, word_starts: I32, word_ids: I32, tokens: I32
-) -> int:
-    """Write the words of each chunk, with a BOUNDARY before each chunk listed in `breaks`.
+def count_tokens(chunk_ids: I32, count: int, entries: I32, sources: I32, targets: I32) -> int:
+    """Find where each chunk's words lie in the memo, and where they go among the block's tokens.
 
-    `breaks` rises strictly and ends above `count`. `word_ids` and `tokens` need two spare places.
+    The words of chunk id `c` are the memo's `entries[c] : entries[c + 1]`. `targets` gets one more
+    place than there are chunks, and the last is the number of tokens.
     """
-    size = next_break = 0
-    for i in range(count + 1):
-        if i == breaks[next_break]:
-            tokens[size] = BOUNDARY
-            size += 1
-            next_break += 1
-        if i < count:
-            prefetch(word_starts, chunks[min(i + 24, count - 1)])
-            prefetch(word_ids, word_starts[chunks[min(i + 12, count - 1)]])
-            start = word_starts[chunks[i]]
-            length = word_starts[chunks[i] + 1] - start
-            # Copying two regardless spares a branch that the processor cannot predict.
-            tokens[size], tokens[size + 1] = word_ids[start], word_ids[start + 1]
-            for j in range(2, length):
-                tokens[size + j] = word_ids[start + j]
-            size += length
+    size = 0
+    for i in range(count):
+        prefetch(entries, chunk_ids[min(i + _AHEAD, count - 1)])
+        sources[i], targets[i] = entries[chunk_ids[i]], size
+        size += entries[chunk_ids[i] + 1] - entries[chunk_ids[i]]
+    targets[count] = size
     return size
 
 
 @kernel
-def tally(tokens: I32, size: int, counts: I64) -> int:
-    """Add each token to its word's count."""
-    for i in range(size):
-        if tokens[i] != BOUNDARY:
-            counts[tokens[i]] += 1
+def copy_tokens(sources: I32, targets: I32, count: int, memo: U32, tokens: U32) -> int:
+    """Copy each chunk's words from the memo. Both arrays need two spare places."""
+    for i in range(count):
+        prefetch(memo, sources[min(i + _AHEAD, count - 1)])
+        source, target = sources[i], targets[i]
+        # Nearly every chunk has at most two words. Copying two in any case, and letting the next
+        # chunk overwrite the excess, avoids a branch that the processor cannot predict.
+        tokens[target], tokens[target + 1] = memo[source], memo[source + 1]
+        for j in range(2, targets[i + 1] - target):
+            tokens[target + j] = memo[source + j]
     return 0
+
+
+@kernel
+def locate_words(
+    text: U8, size: int, words: U8, edges: I32, count: int, starts: I32
+) -> int:  # fmt: skip
+    """Find each word in the text after the one before it, and return how many were found.
+
+    In `"Don't," she`, the words `Don't` and `she` start at 1 and 9.
+    """
+    at = 0
+    for i in range(count):
+        word, length = edges[2 * i], edges[2 * i + 1] - edges[2 * i]
+        matched = 0
+        while matched < length:
+            if at + length > size:
+                return i
+            if text[at + matched] == words[word + matched]:
+                matched += 1
+            else:
+                at, matched = at + 1, 0
+        starts[i] = at
+        at += length
+    return count

@@ -1,56 +1,89 @@
-"""Korean morphemes. Kiwi needs a word's sentence, so it spaces out the text before the scan."""
+"""`korean`: morphemes from Kiwi."""
 
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
 from typing import Any
 
-from cooc.base.errors import needs_extra
-from cooc.model.settings import Settings
+from cooc.base.errors import DataError, needs_extra
 from cooc.runtime.budget import MIB
-from cooc.runtime.resources import Resources
-from cooc.tokenizers.rules import normalize, split
+from cooc.tokenizers.protocols import Tagger, Token
 
-PIECE_BYTES = 2**16
-_MODEL_BYTES = 380 * MIB
-# A long line is analysed in passages, counted from its start so that blocks cannot matter.
-_PASSAGE_CHUNKS = 1000
+# Kiwi's tags by how they start. The first match holds.
+_PARTS_OF_SPEECH = {
+    "PROPN": ("NNP",),
+    "NOUN": ("NN", "XR"),
+    "PRON": ("NP",),
+    "NUM": ("NR", "SN", "W_SERIAL"),
+    "VERB": ("VV",),
+    "ADJ": ("VA", "VCN"),
+    "AUX": ("VX", "VCP", "EP"),
+    "DET": ("MM",),
+    "CCONJ": ("MAJ", "JC"),
+    "ADV": ("MAG",),
+    "INTJ": ("IC",),
+    "ADP": ("J",),
+    "SCONJ": ("EC",),
+    "PART": ("E", "XP", "XS", "Z_"),
+    "PUNCT": ("SF", "SP", "SS", "SE", "SO"),
+    "SYM": ("SW", "SB", "W_"),
+}
+_PROPER_NOUN = "NNP"
+# A bonus to the log probability of a listed word, so that it beats a likelier cut into two.
+_USER_WORD_SCORE = 15.0
 
 
-def make_room_for_tokenizer(settings: Settings, resources: Resources) -> Resources:
-    if settings.tokens.tokenizer != "korean":
-        return resources
-    return resources.reserve(_MODEL_BYTES, "Kiwi's model")
+class Korean(Tagger):
+    options = ("user_words",)
+    model_bytes = 380 * MIB
+    joins_lines = False
+    has_threads = True
+
+    def tag(self, passages: Sequence[str], threads: int) -> Iterator[list[Token]]:
+        kiwi = _kiwi(self.settings.user_words, threads)
+        for morphemes in kiwi.tokenize(map(self._in_lower_case, passages)):
+            yield [
+                (each.form, each.lemma, _part_of_speech(tag := each.tag), tag, *each.span)
+                for each in morphemes
+            ]
+
+    def _in_lower_case(self, passage: str) -> str:
+        """So that `--user-words` match in any case, unless that would move the characters."""
+        lowered = self.normalize(passage)
+        return lowered if len(lowered) == len(passage) else passage
+
+    def retyped(self, word: str) -> list[str]:
+        """An ending such as `ㄴ다` starts with a final consonant, which no keyboard has."""
+        name = unicodedata.name(word[:1] or " ", "").replace("HANGUL LETTER", "HANGUL JONGSEONG")
+        try:
+            return [unicodedata.lookup(name) + word[1:]] if "JONGSEONG" in name else []
+        except KeyError:  # a vowel
+            return []
+
+    def stems(self, word: str) -> list[str]:
+        """`좋다` is counted as `좋`, but `바다` is no form of `바`."""
+        if not word.endswith("다"):
+            return []
+        [tokens] = self.tag([word], 1)
+        return [stem for stem, lemma, *_ in tokens if lemma == word != stem]
 
 
 @lru_cache(maxsize=1)
-def _kiwi(threads: int) -> Any:
+def _kiwi(user_words: str | None, threads: int) -> Any:
     with needs_extra("korean", "--tokenizer korean"):
         from kiwipiepy import Kiwi
-    return Kiwi(num_workers=threads, load_multi_dict=False)  # no entries with spaces in them
+    kiwi = Kiwi(num_workers=threads, load_multi_dict=False)  # no entries with spaces in them
+    for entry in (user_words or "").splitlines():
+        word, _, tag = entry.rpartition("/")
+        if not (word and tag.isascii() and tag.isalpha()):
+            word, tag = entry, _PROPER_NOUN
+        try:
+            kiwi.add_user_word(word, tag.upper(), score=_USER_WORD_SCORE)
+        except ValueError as error:
+            raise DataError(f"Kiwi cannot take '{entry}' from --user-words: {error}") from None
+    return kiwi
 
 
-def space_morphemes(pieces: Iterable[bytes], settings: Settings, threads: int) -> Iterator[bytes]:
-    """Put spaces between morphemes, in pieces that end between words and have only LF line ends."""
-    endings: list[str] = []
-
-    def texts() -> Iterator[str]:
-        for chunks, ending in _passages(pieces):
-            endings.append(ending)
-            yield normalize(" ".join(chunks), settings)
-
-    for morphemes in _kiwi(threads).tokenize(texts()):
-        yield (" ".join(morpheme.form for morpheme in morphemes) + endings.pop(0)).encode()
-
-
-def _passages(pieces: Iterable[bytes]) -> Iterator[tuple[list[str], str]]:
-    chunks: list[str] = []
-    for piece in pieces:
-        for number, line in enumerate(piece.decode(errors="replace").split("\n")):
-            if number:
-                yield chunks, "\n"
-                chunks = []
-            chunks += split(line)
-            while len(chunks) > _PASSAGE_CHUNKS:
-                yield chunks[:_PASSAGE_CHUNKS], " "
-                del chunks[:_PASSAGE_CHUNKS]
-    yield chunks, ""
+@cache
+def _part_of_speech(tag: str) -> str:
+    return next((pos for pos, tags in _PARTS_OF_SPEECH.items() if tag.startswith(tags)), "X")

@@ -1,0 +1,149 @@
+"""What `build` and `index` are given, as the settings and the text of a job."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from cooc.base.arguments import StrPath, as_paths
+from cooc.base.choices import PARTS_OF_SPEECH
+from cooc.base.errors import UsageError, require_choice
+from cooc.model.documents import Documents
+from cooc.model.settings import WORD_LISTS, ReadingSettings, Settings, TokenSettings
+from cooc.readers.reading import read_documents, read_lines, read_sources, read_table
+from cooc.readers.sources import Source, find_sources, refuse_repeated_streams
+from cooc.runtime.resources import Resources
+from cooc.scan.rewrites.wordlists import read_word_list
+from cooc.tokenizers import tokenizer_for
+
+Corpora = StrPath | Iterable[StrPath]
+Strings = str | Iterable[str]
+DocumentsArgument = str | Iterable[str | Iterable[str]]
+log = logging.getLogger(__name__)
+
+
+def settings_for(options: dict[str, Any]) -> Settings:
+    """The settings that some keyword arguments ask for, apart from their word lists."""
+    chosen = {name: value for name, value in options.items() if name not in WORD_LISTS}
+    if not isinstance(chosen.get("documents"), str):  # It is then the text itself.
+        chosen["documents"] = None
+    for name in ("text", "where", "exclude"):
+        chosen[name] = _as_tuple(chosen.get(name)) or None
+    chosen["pos"] = parts_of_speech(chosen.get("pos")) or None
+    if chosen.get("language"):
+        chosen["language"] = _language_code(chosen["language"])
+    if chosen.get("metadata"):
+        chosen["metadata"] = os.fspath(chosen["metadata"])
+    settings = Settings.of(**chosen)
+
+    tokenizer = tokenizer_for(settings.tokens)
+    for name, owner in [("language", "words"), ("user_words", "korean")]:
+        if options.get(name) is not None and name not in tokenizer.options:
+            raise UsageError(
+                f"--{name.replace('_', '-')} is for --tokenizer {owner}, and this job's tokenizer "
+                f"is {settings.tokens.tokenizer}."
+            )
+    return settings
+
+
+def with_word_lists(settings: Settings, options: dict[str, Any]) -> Settings:
+    """The same settings, with the lists that the options name read into them."""
+
+    def read(name: str, tokens: TokenSettings, has_phrases: bool = False) -> str | None:
+        return read_word_list(options.get(name), tokens, settings.reading.encoding, has_phrases)
+
+    tokens = settings.tokens
+    return replace(
+        settings,
+        tokens=replace(
+            tokens,
+            phrases=read("phrases", tokens, has_phrases=True) or tokens.phrases,
+            user_words=read("user_words", tokens) or tokens.user_words,
+        ),
+        vocabulary=replace(
+            settings.vocabulary, stopwords=read("stopwords", tokens), vocab=read("vocab", tokens)
+        ),
+    )
+
+
+def other_inputs(options: dict[str, Any]) -> list[Source]:
+    """The files besides the corpus that a job reads."""
+    paths = [options.get(name) for name in (*WORD_LISTS, "metadata")]
+    return find_sources([path for path in paths if isinstance(path, str | os.PathLike)]).sources
+
+
+def parts_of_speech(tags: Strings | None) -> tuple[str, ...]:
+    """("ADJ", "NOUN") for "noun, adj" or ["NOUN", "ADJ"]."""
+    chosen = set(" ".join(_as_tuple(tags)).upper().replace(",", " ").split())
+    for tag in chosen:
+        require_choice("Each of --pos", tag, PARTS_OF_SPEECH)
+    return tuple(sorted(chosen))
+
+
+def _as_tuple(values: Strings | None) -> tuple[str, ...]:
+    return (values,) if isinstance(values, str) else tuple(values or ())
+
+
+def _language_code(language: str) -> str:
+    """`pt` for `pt-BR` or `pt_BR`."""
+    code = language.lower().replace("_", "-").partition("-")[0]
+    if not (code.isascii() and code.isalpha() and 2 <= len(code) <= 3):
+        raise UsageError(f"--language must be a code such as en, fr or tr, not {language!r}.")
+    return code
+
+
+@dataclass
+class Text:
+    """The text of a job: files, or what a Python caller handed over."""
+
+    sources: list[Source]
+    skipped: int
+    inputs: list[str | int]  # every file that is read, and so must not be the output
+    _reader: Callable[[ReadingSettings, Resources, bool], Iterator[Documents]]
+    _documents: int = 0
+
+    @classmethod
+    def of(
+        cls,
+        corpus: Corpora | None,
+        lines: Strings | None,
+        table: Any,
+        options: dict[str, Any],
+        reading: ReadingSettings,
+    ) -> "Text":
+        documents = None if isinstance(options["documents"], str) else options["documents"]
+        if sum(given is not None for given in (corpus, lines, documents, table)) != 1:
+            raise UsageError("Give exactly one of a corpus, lines=, documents= and table=.")
+        found = find_sources(as_paths(corpus or []), reading.exclude)
+        everything = found.sources + other_inputs(options)
+        refuse_repeated_streams(everything)
+        reader = partial(read_sources, found.sources)
+        if lines is not None:
+            reader = partial(read_lines, _as_stream(lines))
+        elif documents is not None:
+            reader = partial(read_documents, documents)
+        elif table is not None:
+            reader = partial(read_table, table)
+        return cls(found.sources, found.skipped, [each.identity for each in everything], reader)
+
+    def read(
+        self, reading: ReadingSettings, resources: Resources, with_fields: bool
+    ) -> Iterator[Documents]:
+        for batch in self._reader(reading, resources, with_fields):
+            self._documents += len(batch.starts)
+            yield batch
+
+    def report(self) -> None:
+        """Say what was read, unless that was plainly the one file that the user named."""
+        files = len(self.sources)
+        if files > 1 or self.skipped or self._documents > 1:
+            read = f"{files:,} file{'s' * (files != 1)}"
+            if self._documents not in (0, files):
+                read = f"{self._documents:,} document{'s' * (self._documents != 1)} from {read}"
+            log.info(f"Read {read}" + (f", and skipped {self.skipped:,}." if self.skipped else "."))
+
+
+def _as_stream(lines: Strings) -> Iterable[str]:
+    return [lines] if isinstance(lines, str) else lines

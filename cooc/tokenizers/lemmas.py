@@ -1,0 +1,42 @@
+"""Lemmas for `words`, from simplemma's dictionaries, which need no context."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from cooc.model.settings import TokenSettings
+from cooc.tokenizers import tokenizer_for
+
+# A loaded dictionary takes up to this many times the size of its compressed file.
+_UNPACKED_SIZE = 500
+
+
+@cache
+def _dictionaries() -> Any:
+    from simplemma.strategies.dictionaries import dictionary_factory
+
+    return dictionary_factory
+
+
+def languages_with_lemmas() -> list[str]:
+    return sorted(_dictionaries().SUPPORTED_LANGUAGES)
+
+
+def dictionary_bytes(language: str) -> int:
+    return _UNPACKED_SIZE * (_dictionaries().DATA_FOLDER / f"{language}.plzma").stat().st_size
+
+
+def lemmatize(words: Sequence[str], settings: TokenSettings) -> list[str]:
+    """The lemma of each normalized word. A word that the dictionary lacks is its own lemma.
+
+    simplemma can also guess from affixes, which takes four times as long and mangles names.
+    """
+    from simplemma.strategies import DictionaryLookupStrategy
+
+    look_up, language = DictionaryLookupStrategy().get_lemma, settings.language or ""
+    normalize = cache(tokenizer_for(settings).normalize)
+    lemmas = (look_up(word, language) for word in words)
+    return [
+        "_".join(normalize(lemma).split()) if lemma and lemma != word else word
+        for word, lemma in zip(words, lemmas, strict=True)
+    ]

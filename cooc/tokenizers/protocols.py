@@ -1,0 +1,82 @@
+"""The two kinds of tokenizer: rules that see one chunk, and taggers that need its sentence."""
+
+import unicodedata
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+
+from cooc.model.settings import TokenSettings
+
+# NFC sorts a run of combining marks in quadratic time, so a run this long is cut up first.
+_LONGEST_RUN_OF_MARKS = 4096
+
+
+def compose(text: str) -> str:
+    """Text in NFC."""
+    if len(text) <= _LONGEST_RUN_OF_MARKS or text.isascii():
+        return unicodedata.normalize("NFC", text)
+    import regex
+
+    runs = regex.split(rf"(?:\G|(?<!\p{{M}}))(\p{{M}}{{{_LONGEST_RUN_OF_MARKS}}})", text)
+    return "".join(unicodedata.normalize("NFC", run) for run in runs)
+
+
+class Tokenizer:
+    options: tuple[str, ...] = ()
+    """Which of `language` and `user_words` it takes."""
+
+    def __init__(self, settings: TokenSettings) -> None:
+        self.settings = settings
+
+    def normalize(self, text: str) -> str:
+        """The spelling that the vocabulary uses, for corpora, word lists and queries alike."""
+        text = compose(text)
+        return text if self.settings.keep_case else text.lower()
+
+    def keeps(self, token: str) -> bool:
+        """Whether a token that came ready-made, as from a treebank, counts as a word."""
+        return True
+
+    def retyped(self, word: str) -> list[str]:
+        """How else the vocabulary may spell a normalized word, where keyboards cannot type it."""
+        return []
+
+    def stems(self, word: str) -> list[str]:
+        """The tokens that someone may mean who asks for a word by its dictionary form."""
+        return []
+
+
+class Rules(Tokenizer, ABC):
+    """Rules run once for each distinct chunk of a corpus, so even slow ones cost little."""
+
+    @abstractmethod
+    def split(self, lines: str) -> str:
+        """The words of each line as they are written, with white space between them.
+
+        Line feeds stay where they are, and no line may affect another.
+        """
+
+    def words(self, lines: str) -> str:
+        """`split`, in the vocabulary's spelling."""
+        return self.normalize(self.split(lines))
+
+
+Token = tuple[str, str, str, str, int, int]
+"""A word, its lemma, its Universal Dependencies part of speech, the tagger's own tag, and the
+characters of the passage at which it starts and ends."""
+
+
+class Tagger(Tokenizer, ABC):
+    """A model that reads whole passages, and also knows lemmas and parts of speech."""
+
+    model_bytes: int
+    """The memory that one copy of the model takes at work."""
+
+    joins_lines = True
+    """Whether a passage goes on past a line end that falls in the middle of a sentence."""
+
+    has_threads = False
+    """Whether the model uses many cores by itself. Otherwise each core gets a process."""
+
+    @abstractmethod
+    def tag(self, passages: Sequence[str], threads: int) -> Iterator[list[Token]]:
+        """The tokens of each passage."""
