@@ -28,6 +28,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "weights": "harmonic",
         "boundary": "paragraph",
         "min_count": 5,
+        "word_order": True,
     }
 }
 

@@ -95,12 +95,3 @@ def _count(
     if segments == 1:
         return [subtotal.jobs for subtotal in next(subtotals())]
     return spill_and_sum(subtotals(), words, windows, resources)
-
-
-def count_here(
-    texts: object, files: int, settings: Settings, destination: Destination, resources: Resources
-) -> Space:
-    from cooc.count.released_scan import as_corpus
-
-    corpus = as_corpus(texts, settings, resources)
-    return count_corpus(corpus, settings, files, destination, resources)

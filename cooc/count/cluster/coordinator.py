@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from cooc import __version__
+from cooc.base.arrays import Mask
 from cooc.count.cluster import tasks
 from cooc.count.cluster.connection import connect, fetch
 from cooc.count.cluster.shards import as_shared, cut_shards
@@ -25,6 +26,7 @@ from cooc.readers.reading import Matches
 from cooc.readers.sources import Source
 from cooc.runtime.native.library import load_kernels
 from cooc.runtime.resources import Resources
+from cooc.scan.pipeline import report_unmatched
 from cooc.storage.saving import BandJobs, Destination
 
 _DASK_BYTES = 60 * 2**20  # what importing Dask and connecting take
@@ -48,11 +50,12 @@ def count_on_cluster(
     with connect(address, sources) as client:
         load_kernels()
         threads = sum(client.nthreads().values()) or 1
-        shards = cut_shards(sources, _shard_size(sources, threads, resources), settings)
+        shards = cut_shards(sources, _shard_size(sources, threads, resources), settings, resources)
         scan = partial(tasks.scan_shard, settings=settings, memory=memory, version=__version__)
         scanned = client.map(scan, shards, key="scan", pure=False)
 
-        pruned = prune(_unite(client, scanned, settings, resources), settings, len(sources))
+        seen = _unite(client, scanned, settings, resources)
+        pruned = prune(seen, settings.as_saved(), len(sources))
         origin, vocabulary, windows = pruned.origin, pruned.vocabulary, windows_of(settings.context)
         words = len(vocabulary)
 
@@ -63,7 +66,7 @@ def count_on_cluster(
             for shard in scanned
         ]
         segments = _index_segments(client, renumbered, words, windows, resources)
-        del pruned, scanned, renumbered  # Workers free a result when no future refers to it.
+        del seen, pruned, scanned, renumbered  # Workers free a result when no future refers to it.
 
         matrices = [_cut_bands(vocabulary, window, resources) for window in windows]
         jobs, *word_order = _count_and_sum(client, segments, matrices, words)
@@ -88,11 +91,15 @@ def _unite(client: Any, scanned: list[Any], settings: Settings, resources: Resou
         return sum(words for words, _ in sizes), sum(text_bytes for _, text_bytes in sizes)
 
     union, matches = Union(resources), Matches()
+    matched: dict[str, Mask] = {}
     for done, summary in enumerate(map(fetch, summaries), 1):
         union.add(summary.vocabulary, partial(sizes_from, done))
         matches += summary.matches
+        for option, mask in summary.matched.items():
+            matched[option] = mask | matched.get(option, False)
         resources.progress("Reading", done, len(summaries))
     matches.require_some(settings.reading)
+    report_unmatched(matched)
     return union.vocabulary()
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cooc import __version__
-from cooc.base.arrays import I32, I64, U32, Array
+from cooc.base.arrays import I32, I64, U32, Array, Mask
 from cooc.base.errors import DataError
 from cooc.count.segments import Segment, boundaries, renumber
 from cooc.count.summing import aligned, sum_jobs
@@ -18,11 +18,12 @@ from cooc.count.windows import Window, reach_of
 from cooc.model.rows import Cells
 from cooc.model.settings import ContextSettings, Settings
 from cooc.model.vocabulary import Vocabulary
-from cooc.readers.reading import Matches
+from cooc.readers.reading import Matches, read_sources
 from cooc.readers.sources import Source
 from cooc.runtime.allocator import reuse_freed_memory
 from cooc.runtime.resources import Resources
 from cooc.scan.interning import look_up
+from cooc.scan.pipeline import Pipeline
 
 Band = tuple[I64, I32, Array]  # indptr, indices and data
 _BAND_CELLS = 2**19  # as in a local build with ample memory
@@ -32,7 +33,8 @@ class Summary(NamedTuple):
     """What the client needs to know of a scanned shard."""
 
     vocabulary: Vocabulary
-    matches: Matches
+    matches: Matches  # of --where
+    matched: dict[str, Mask]  # the entries of each word list
     ends_unit: bool
 
 
@@ -59,11 +61,11 @@ def scan_shard(shard: list[Source], settings: Settings, memory: int, version: st
     if version != __version__:  # a worker that joined after the checks
         raise DataError(f"A worker has cooc {__version__}, not {version}. Install the same on all.")
     reuse_freed_memory()
-    from cooc.count.released_scan import scan_sources
-
+    pipeline = Pipeline(settings, Resources.of(1, memory), shard)
     tally, matches = Tally(settings), Matches()
-    blocks = list(tally.read(scan_sources(shard, settings, Resources.of(1, memory), matches)))
-    return Summary(tally.vocabulary(), matches, tally.ends_unit), blocks
+    documents = read_sources(shard, settings.reading, pipeline.resources, False, matches)
+    blocks = list(tally.read(pipeline.words(documents)))
+    return Summary(tally.vocabulary(), matches, pipeline.matched, tally.ends_unit), blocks
 
 
 def summary_of(scanned: Scanned) -> Summary:
