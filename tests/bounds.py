@@ -22,14 +22,14 @@ class BoundsChecks:
         self.kernels = KERNELS
         self.never_called = {kernel.name for kernel in KERNELS}
 
-    @pytest.fixture(scope="session", autouse=True)
-    def no_processes(self):
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_protocol(self):
         def skip(*_, **__):
             pytest.skip("starts a process")
 
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(subprocess.Popen, "_execute_child", skip)
-            yield
+            return (yield)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node):

@@ -41,11 +41,17 @@ def checked(name: str, value: Any, hint: Any) -> Any:
         return _convert(name, value, hint)
     except _MisfitError as misfit:
         wrong, wanted = misfit.args[0], _describe(hint)
-    needs_loading = isinstance(wrong, str | os.PathLike) and any(
-        hasattr(choice, "require_unchanged") for choice in _alternatives(hint)
-    )
-    advice = " Open the file with cooc.load()." if needs_loading else ""
-    raise UsageError(f"{name} must be {wanted}, not {_quote(wrong)}.{advice}")
+    raise UsageError(f"{name} must be {wanted}, not {_quote(wrong)}.{_advice(wrong, wanted)}")
+
+
+def _advice(wrong: Any, wanted: str) -> str:
+    """How to get a Space or an Index from what the caller has."""
+    if "Space" not in wanted and "Index" not in wanted:
+        return ""
+    if isinstance(wrong, str | os.PathLike):
+        return " Open the file with cooc.load()."
+    steps = {"Index": " Count it with cooc.build().", "Space": " Make one with cooc.index()."}
+    return steps.get(type(wrong).__name__, "")
 
 
 def _alternatives(hint: Any) -> list[Any]:

@@ -7,34 +7,44 @@ from typing import Any
 import click
 
 from cooc.cli.messages import Reporter
+from cooc.cli.paths import mark_paths
 from cooc.cli.questions import as_word
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
 def command(function: Callable[..., None]) -> click.Command:
-    """A command with --quiet, whose function gets a `Reporter` first."""
+    """Make a command with --quiet. Its function gets a `Reporter`, and then the arguments.
+
+    One that takes --memory also gets `progress`, to pass on to the library with it. The command
+    has the function's name, without the underscore of a name such as `import_`.
+    """
 
     @wraps(function)
     def run(quiet: bool, **arguments: Any) -> int:
         from cooc.runtime.allocator import share_freed_memory
+        from cooc.runtime.truncation import surviving_cut_files
 
         share_freed_memory()
         reporter = Reporter(quiet)
         if "memory" in arguments:
             arguments["progress"] = reporter.progress
         try:
-            function(reporter, **arguments)
+            with surviving_cut_files():
+                function(reporter, **arguments)
         finally:
             reporter.hide_bars()
         return reporter.status
 
-    result = click.command()(run)
+    result = click.command(function.__name__.rstrip("_"))(run)
     result.params.append(click.Option(["-q", "--quiet"], is_flag=True, help="Print only errors."))
+    mark_paths(result)
     return result
 
 
 def combined(*decorators: Decorator) -> Decorator:
+    """Several options as one decorator. `--help` lists them in this order."""
+
     def apply(function: Callable[..., Any]) -> Callable[..., Any]:
         for decorator in reversed(decorators):
             function = decorator(function)
@@ -60,6 +70,7 @@ def output(text: str, **settings: Any) -> Decorator:
 
 
 def words(**settings: Any) -> Decorator:
+    """Words or queries. Unlike any other argument, they are not taken for file names."""
     return click.argument("words", type=as_word, nargs=-1, **settings)
 
 

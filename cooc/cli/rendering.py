@@ -70,10 +70,9 @@ class Printer:
             self._write(self._csv([]))  # the header alone
 
     def write_bytes(self, data: bytes | bytearray | memoryview) -> None:
-        from cooc.runtime.paging import mapped_files
+        from cooc.runtime.paging import require_all_unchanged
 
-        for file in mapped_files():  # These rows are nonsense if their file has changed meanwhile.
-            file.require_unchanged()
+        require_all_unchanged()  # These rows are nonsense if their file has changed meanwhile.
         if self._on_terminal:
             self._reporter.hide_bars()
         write_stdout(data)

@@ -2,13 +2,30 @@
 
 import os
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
 
+_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")  # No system has all four.
+_KILLED = 128  # A shell reports a killed job as this plus the signal's number.
+
 
 class _Signalled(BaseException):
     """Unwinds the stack, so that drafts are removed. click would catch KeyboardInterrupt."""
+
+
+@contextmanager
+def exit_on_signals() -> Iterator[None]:
+    for name in _STOP_SIGNALS:
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _on_signal)
+    try:
+        with _interruptible_reads():
+            yield
+    except _Signalled as signalled:
+        os._exit(_KILLED + signalled.args[0])  # Python's own exit would wait for running kernels.
 
 
 def _on_signal(number: int, _: FrameType | None) -> None:
@@ -16,23 +33,40 @@ def _on_signal(number: int, _: FrameType | None) -> None:
     raise _Signalled(number)
 
 
-def _wake_every(seconds: float) -> None:
-    """A signal that lands inside a buffered read waits for it, and a pipe can stall for ever."""
-    if hasattr(signal, "setitimer"):
+# Python acts on a signal only when a read has returned, and a pipe can stall for ever.
+if sys.platform != "win32":
+
+    @contextmanager
+    def _interruptible_reads() -> Iterator[None]:
+        """A timer interrupts any read four times a second. Python resumes it by itself."""
         signal.signal(signal.SIGALRM, lambda *_: None)
-        signal.setitimer(signal.ITIMER_REAL, seconds, seconds)
+        signal.setitimer(signal.ITIMER_REAL, 0.25, 0.25)
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
 
+else:
 
-@contextmanager
-def exit_on_signals() -> Iterator[None]:
-    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-        number = getattr(signal, name, None)
-        if number and signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-            signal.signal(number, _on_signal)
-    try:
-        _wake_every(0.25)
-        yield
-    except _Signalled as signalled:
-        os._exit(128 + signalled.args[0])  # Python's own exit would wait for running kernels.
-    finally:
-        _wake_every(0)
+    @contextmanager
+    def _interruptible_reads() -> Iterator[None]:
+        """Windows reports Ctrl-C on a thread of its own, which can cancel a read of the input."""
+        import ctypes
+        import msvcrt
+
+        kernel32 = ctypes.windll.kernel32
+        standard_input = ctypes.c_void_p(msvcrt.get_osfhandle(sys.stdin.fileno()))
+
+        @ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_uint)
+        def on_console_event(event: int) -> int:
+            if event > signal.CTRL_BREAK_EVENT:  # The window is closing, or the user logging off.
+                return False
+            signal.raise_signal(signal.SIGBREAK if event else signal.SIGINT)
+            kernel32.CancelIoEx(standard_input, None)
+            return True
+
+        kernel32.SetConsoleCtrlHandler(on_console_event, True)
+        try:
+            yield
+        finally:
+            kernel32.SetConsoleCtrlHandler(on_console_event, False)

@@ -6,6 +6,7 @@ when another program has overwritten or cut the file, before anything more is re
 
 import mmap
 import os
+import threading
 import weakref
 from typing import IO
 
@@ -32,6 +33,7 @@ class MappedFile:
         descriptor = reopen(file)
         weakref.finalize(self, os.close, descriptor)
         self.stream = open(descriptor, "rb", buffering=0, closefd=False)  # noqa: SIM115
+        self._seeking = threading.Lock()
         status = os.fstat(descriptor)
         self.content = mmap.mmap(descriptor, status.st_size, access=mmap.ACCESS_READ)
         self._end = self.content[-_END_BYTES:]
@@ -44,15 +46,27 @@ class MappedFile:
         self.name = os.fspath(path)
         self._modified = os.fstat(self.stream.fileno()).st_mtime_ns
 
-    def is_unchanged(self) -> bool:
-        """A file that was only renamed, replaced or deleted is unchanged: its bytes live on."""
+    @property
+    def address(self) -> int:
+        return np.frombuffer(self.content, np.uint8).ctypes.data
+
+    def read_into(self, offset: int, buffer: memoryview) -> int:
+        """Fill a buffer without using the map, on any thread. Returns the bytes that were read."""
+        if hasattr(os, "preadv"):
+            return os.preadv(self.stream.fileno(), [buffer], offset)
+        with self._seeking:
+            self.stream.seek(offset)
+            return self.stream.readinto(buffer)
+
+    def was_written_to(self) -> bool:
+        """Renaming, replacing or deleting a file does not count, because its bytes live on."""
         status = os.fstat(self.stream.fileno())
+        is_newer = self._modified not in (None, status.st_mtime_ns)
+        return is_newer or status.st_size != len(self.content)
+
+    def is_unchanged(self) -> bool:
         # The size comes first, because reading a map past the end of its file is a crash.
-        return (
-            status.st_size == len(self.content)
-            and self._modified in (None, status.st_mtime_ns)
-            and self.content[-_END_BYTES:] == self._end
-        )
+        return not self.was_written_to() and self.content[-_END_BYTES:] == self._end
 
     def require_unchanged(self) -> None:
         if not self.is_unchanged():
@@ -68,6 +82,11 @@ _MAPPED: list["weakref.ref[MappedFile]"] = []
 def mapped_files() -> list[MappedFile]:
     """Every named file that this process has mapped."""
     return [file for reference in _MAPPED.copy() if (file := reference())]
+
+
+def require_all_unchanged() -> None:
+    for file in mapped_files():
+        file.require_unchanged()
 
 
 class Pager:

@@ -114,24 +114,51 @@ class NpzReader:
             raise ValueError(f"its array '{name}' holds impossible values")
         return array
 
+    def offset(self, name: str) -> int:
+        """Where an array's values start in the file, for `read_into`."""
+        if self._archive.getinfo(f"{name}.npy").compress_type != zipfile.ZIP_STORED:
+            raise ValueError(f"its array '{name}' was compressed by another program")
+        start = self._start_of(name)
+        return start + len(self._parse_header(name, self._bytes_at(start, _LONGEST_NPY_HEADER))[0])
+
+    def read_into(self, offset: int, buffer: memoryview) -> int:
+        """Copy unchecked bytes of the file, on any thread, and return how many there were."""
+        return self._file.read_into(offset, buffer)
+
+    def _bytes_at(self, offset: int, size: int) -> bytes:
+        buffer = memoryview(bytearray(size))
+        return bytes(buffer[: self.read_into(offset, buffer)])
+
+    def _start_of(self, name: str) -> int:
+        """Where an uncompressed member's own bytes start."""
+        offset = self._archive.getinfo(f"{name}.npy").header_offset
+        lengths = _LOCAL_HEADER.unpack(self._bytes_at(offset, _LOCAL_HEADER.size))
+        return offset + _LOCAL_HEADER.size + sum(lengths)
+
+    @staticmethod
+    def _parse_header(name: str, start: bytes) -> tuple[bytes, tuple[int, ...], np.dtype[Any]]:
+        """The header that some bytes start with, and the shape and type that it gives."""
+        file = io.BytesIO(start)
+        npy.read_magic(file)
+        shape, fortran_order, dtype = npy.read_array_header_1_0(file)
+        if fortran_order:
+            raise ValueError(f"its array '{name}' is not in row order")
+        return start[: file.tell()], shape, dtype
+
     def _locate(self, name: str) -> tuple[bytes, Array]:
         """A member's header and array."""
         self.pager.require_unchanged()
         member = self._archive.getinfo(f"{name}.npy")
-        content: Any = self._file.content
+        content: Any
         if member.compress_type == zipfile.ZIP_STORED:
-            lengths = _LOCAL_HEADER.unpack_from(content, member.header_offset)
-            start = member.header_offset + _LOCAL_HEADER.size + sum(lengths)
+            content, start = self._file.content, self._start_of(name)
         else:  # saved again by another tool
             content, start = self._archive.read(member), 0
-
-        header = io.BytesIO(content[start : start + _LONGEST_NPY_HEADER])
-        npy.read_magic(header)
-        shape, fortran_order, dtype = npy.read_array_header_1_0(header)
-        values = np.frombuffer(content, dtype, math.prod(shape), start + header.tell())
-        if fortran_order:
-            raise ValueError(f"its array '{name}' is not in row order")
-        return header.getvalue()[: header.tell()], values.reshape(shape)
+        header, shape, dtype = self._parse_header(
+            name, content[start : start + _LONGEST_NPY_HEADER]
+        )
+        values = np.frombuffer(content, dtype, math.prod(shape), start + len(header))
+        return header, values.reshape(shape)
 
     def _check(
         self, values: Array, valid: Callable[[Array], Any], where: slice

@@ -88,16 +88,18 @@ def _argument(context: Any, builder: Any, value: Any, kind: Any) -> Any:
     return value
 
 
-@lower_builtin(operator.getitem, Pointer, types.Integer)
 def _getitem(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     array, index = values
     return Memory(context, builder, array).load(index)
 
 
-@lower_builtin(operator.setitem, Pointer, types.Integer, types.Any)
 def _setitem(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     array, index, value = values
     Memory(context, builder, array).store(index, value)
+
+
+lower_builtin(operator.getitem, Pointer, types.Integer)(_getitem)
+lower_builtin(operator.setitem, Pointer, types.Integer, types.Any)(_setitem)
 
 
 def implements(
