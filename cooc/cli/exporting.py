@@ -6,6 +6,7 @@ import click
 
 import cooc
 from cooc.base import choices
+from cooc.base.statistics_choices import GRAPH_EDGES
 from cooc.cli import options
 from cooc.cli.messages import Reporter
 from cooc.cli.options import command, count, option
@@ -15,7 +16,7 @@ from cooc.cli.options import command, count, option
 @options.file
 @option("--to", type=click.Choice(choices.EXPORTS), required=True, help="The format.")
 @options.output("Where to write, or - for standard output.", required=True)
-@count("--top", None, f"Edges in a graphml network.  [default: {choices.GRAPH_EDGES}]")
+@count("--top", None, f"Edges in a graphml network.  [default: {GRAPH_EDGES}]")
 @options.resources
 def export(reporter: Reporter, file: str, to: str, output: str, **settings: Any) -> None:
     """Write a file for another tool.

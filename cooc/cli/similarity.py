@@ -1,6 +1,7 @@
-"""Commands that find similar words."""
+"""Commands that find similar words. They print answers as they come, so none piles up in memory."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,24 +11,43 @@ from cooc.cli.messages import Reporter
 from cooc.cli.options import command, count, option
 from cooc.cli.rendering import Printer
 
+if TYPE_CHECKING:
+    from cooc.query.neighbours import Found
+
+# Python prints fewer rows than this before the kernels would have loaded.
+_ROWS_WORTH_A_KERNEL = 20_000
+
+_min_count = count(
+    "--min-count",
+    None,
+    "Keep words seen fewer times out of the answers.  [default: 1, but vectors keep barely "
+    "attested words out of a common word's answers]",
+)
+
 
 @command
 @options.file
 @options.words()
 @count("--top", 5, "Neighbours of each word.")
-@count("--min-count", 1, "Keep words seen fewer times out of the answers.")
+@_min_count
 @option("--explain", is_flag=True, help="Add the shared contexts that contribute most.")
+@option("--by-spelling", is_flag=True, help="Answer a word with no vector from its spelling.")
 @option("--all", "every_word", is_flag=True, help="Answer for every word: a thesaurus.")
 @options.result_format
+@options.separate
 @options.resources
 def similar(
     reporter: Reporter,
     file: str,
     words: tuple[str, ...],
+    top: int,
+    min_count: int | None,
     explain: bool,
+    by_spelling: bool,
     every_word: bool,
     style: str | None,
-    **settings: Any,
+    separate: bool,
+    **limits: Any,
 ) -> None:
     """List the nearest words by cosine.
 
@@ -37,25 +57,71 @@ def similar(
     Example:
       cooc similar matrix.npz you --top 5
     """
+    from cooc.query.neighbours import Asker
+    from cooc.runtime.resources import Resources
+
     if every_word == bool(words):
         raise click.UsageError("Give either WORDS or --all.")
-    space = cooc.load(file, threads=settings["threads"])
+    if every_word and (by_spelling or separate):
+        raise click.UsageError("--by-spelling and --separate are for WORDS, not for --all.")
+    space = cooc.load(file, threads=limits["threads"])
+    asker = Asker(space, top, min_count, Resources.of(**limits))
+    if explain:
+        space.cells("--explain")
+    if by_spelling:
+        space.origin.require("--by-spelling", space.name, "svd")
     printer = Printer(reporter, style, ["query", "rank", "word", "score"] + ["contexts"] * explain)
-
-    def show(neighbours: Any) -> None:
-        printer.print(cooc.explain(space, neighbours) if explain else neighbours)
+    show = _print_explained if explain else _print_neighbours
 
     if every_word:
-        show(cooc.similar_all(space, **settings))
-    for batch in questions.batches(words, settings["top"]):
-        show(cooc.similar(space, batch, on_error=reporter.failed, **settings))
+        show(printer, asker.every_word())
+    ask = asker.words_or_spellings if by_spelling else asker.words
+    for batch in questions.batches(words, top, separate):
+        show(printer, ask(batch, reporter.failed))
+
+
+def _print_neighbours(printer: Printer, stream: Iterable["Found"]) -> None:
+    for found in stream:
+        queries, ranks, words, scores = found.answers
+        if (
+            printer.is_plain_tsv
+            and len(found.question.queries) * ranks.max() > _ROWS_WORTH_A_KERNEL
+        ):
+            from cooc.exporting.lines import WordColumn, pair_lines
+
+            left = WordColumn(found.question.labels, queries)
+            right = WordColumn(found.space.vocabulary, words)
+            printer.write_bytes(pair_lines(left, right, scores, ranks))
+        else:
+            printer.print(zip(*found.columns(), strict=True))
+    printer.print([])  # CSV has its header even if there is no answer.
+
+
+def _print_explained(printer: Printer, stream: Iterable["Found"]) -> None:
+    from cooc.query.explanation import shared_contexts
+
+    for found in stream:
+        queries = found.question.queries.terms[found.answers.queries, 0]
+        pairs = zip(queries.tolist(), found.answers.words.tolist(), strict=True)
+        contexts = (shared_contexts(found.space, a, b) for a, b in pairs)
+        printer.print(zip(*found.columns(), contexts, strict=True))
+    printer.print([])
 
 
 @command
 @options.file
 @options.words(metavar="A B")
 @options.result_format
-def cosine(reporter: Reporter, file: str, words: tuple[str, ...], style: str | None) -> None:
+@options.separate
+@options.resources
+def cosine(
+    reporter: Reporter,
+    file: str,
+    words: tuple[str, ...],
+    style: str | None,
+    separate: bool,
+    **limits: Any,
+) -> None:
     """Give the cosine of two words.
 
     In place of A B, - reads one pair a line from standard input.
@@ -64,41 +130,59 @@ def cosine(reporter: Reporter, file: str, words: tuple[str, ...], style: str | N
     Example:
       cooc cosine matrix.npz you i
     """
-    from cooc.query.lookup import resolve
+    from cooc.query.lookup import resolve_groups
+    from cooc.query.similarity import pair_cosines
+    from cooc.runtime.resources import Resources
 
-    space = cooc.load(file)
-    printer = Printer(reporter, style, ["a", "b", "score"])
-
-    def answer(*typed: str) -> None:
-        pair = space.vocabulary.spell(resolve(space, typed, reporter.failed))
-        if len(pair) == 2:
-            printer.print([(*pair, cooc.cosine(space, *typed))])
-
-    questions.answer_each(words, 2, answer, reporter)
+    resources = Resources.of(**limits)
+    space = cooc.load(file, threads=resources.threads)
+    printer = Printer(reporter, style, ["a", "b", "score"], {"a": "word", "b": "compared with"})
+    for batch in questions.question_batches(words, 2, reporter, separate):
+        pairs = resolve_groups(space, batch, 2, reporter.failed)
+        if len(pairs):
+            scores = pair_cosines(space, pairs, resources).tolist()
+            printer.print(zip(*map(space.vocabulary.words_at, pairs.T), scores, strict=True))
 
 
 @command
 @options.file
 @options.words(metavar="A B C")
 @count("--top", 5, "Answers to list.")
+@_min_count
 @options.result_format
+@options.separate
 @options.resources
 def analogy(
-    reporter: Reporter, file: str, words: tuple[str, ...], style: str | None, **settings: Any
+    reporter: Reporter,
+    file: str,
+    words: tuple[str, ...],
+    top: int,
+    min_count: int | None,
+    style: str | None,
+    separate: bool,
+    **limits: Any,
 ) -> None:
     """A is to B as C is to what?
 
-    In place of A B C, - reads one question a line from standard input.
+    In place of A B C, - reads one question a line from standard input. A last column then names
+    each answer's question.
 
     \b
     Example:
       cooc analogy matrix.svd.npz man king woman
     """
-    space = cooc.load(file, threads=settings["threads"])
-    show = Printer(reporter, style, ["rank", "word", "score"]).print
-    questions.answer_each(
-        words, 3, lambda *abc: show(cooc.analogy(space, *abc, **settings)), reporter
-    )
+    from cooc.query.lookup import resolve_groups
+    from cooc.query.neighbours import Asker
+    from cooc.runtime.resources import Resources
+
+    space = cooc.load(file, threads=limits["threads"])
+    asker = Asker(space, top, min_count, Resources.of(**limits))
+    names_questions = words == ("-",)
+    printer = Printer(reporter, style, ["rank", "word", "score"] + ["question"] * names_questions)
+    for batch in questions.question_batches(words, 3, reporter, separate, top):
+        for found in asker.analogies(resolve_groups(space, batch, 3, reporter.failed)):
+            labels, *columns = found.columns()
+            printer.print(zip(*columns, *[labels] * names_questions, strict=True))
 
 
 COMMANDS = [similar, cosine, analogy]

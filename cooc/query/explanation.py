@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from cooc.base.arguments import public
-from cooc.base.arrays import I64
+from cooc.base.errors import require_range
 from cooc.base.ranking import best
 from cooc.model.space import Space
-from cooc.query.lookup import resolve
+from cooc.query.lookup import resolve_groups
 from cooc.query.similarity import Neighbour
 
+CONTEXTS_SHOWN = 5
 _ROWS_AT_ONCE = 2**14  # Words are looked up far faster together.
 
 
@@ -25,20 +26,34 @@ class Explained(NamedTuple):
 
 
 @public
-def explain(space: Space, neighbours: Iterable[Neighbour], *, top: int = 5) -> Iterator[Explained]:
-    """Add to each row of `similar` the shared contexts that contribute most to its cosine."""
-    cells = space.cells("--explain")
+def explain(
+    space: Space, neighbours: Iterable[Neighbour], *, top: int = CONTEXTS_SHOWN
+) -> Iterator[Explained]:
+    """Add to each row of `similar` the shared contexts that contribute most to its cosine.
 
-    def explained(neighbour: Neighbour, ids: I64) -> Explained:
-        a, b = map(cells.row, ids)
-        shared, in_a, in_b = np.intersect1d(a.indices, b.indices, True, return_indices=True)
-        shares = a.data[in_a] / space.norms[ids[0]] * b.data[in_b] / space.norms[ids[1]]
-        return Explained(*neighbour, space.vocabulary.spell(shared[best(shares, top)]))
+    Args:
+        space: The counts or PPMI weights that were searched.
+        neighbours: Rows from `similar` or `similar_all`, whose queries are single words.
+        top: How many contexts to give in each row.
+    """
+    require_range("--top", top, 1)
+    space.cells("--explain")
 
     def in_batches(rows: Iterator[Neighbour]) -> Iterator[Explained]:
         while batch := list(islice(rows, _ROWS_AT_ONCE)):
-            words = [word for row in batch for word in (row.query, row.word)]
-            pairs = resolve(space, words, need_contexts=False).reshape(-1, 2)
-            yield from map(explained, batch, pairs)
+            words = [[row.query, row.word] for row in batch]
+            pairs = resolve_groups(space, words, 2, need_contexts=False).tolist()
+            for row, (a, b) in zip(batch, pairs, strict=True):
+                yield Explained(*row, shared_contexts(space, a, b, top))
 
-    return in_batches(iter(neighbours))
+    return in_batches(iter(neighbours))  # An inner generator lets the checks above run at once.
+
+
+def shared_contexts(space: Space, a: int, b: int, top: int = CONTEXTS_SHOWN) -> list[str]:
+    """A cosine is a sum with a term for each shared context. These have the largest terms."""
+    row_a, row_b = map(space.cells("--explain").row, (a, b))
+    shared, in_a, in_b = np.intersect1d(
+        row_a.indices, row_b.indices, assume_unique=True, return_indices=True
+    )
+    terms = row_a.data[in_a] / space.norms[a] * row_b.data[in_b] / space.norms[b]
+    return [space.vocabulary[context] for context in shared[best(terms, top)].tolist()]
