@@ -35,6 +35,29 @@ def multiply_panels(
     return 0
 
 
+@kernel
+def multiply_gram(
+    indptr: I64, indices: I32, data: F32, rows: int, panel: F32, result: F32
+) -> int:  # fmt: skip
+    """Add Mᵀ·M·panel to `result`, for a sparse M. Both arrays have the shape (M's columns, PANEL).
+
+    Each row is used twice while it is in the cache, so M is read once and never transposed.
+    """
+    sums = local_floats()
+    for row in range(rows):
+        for column in range(PANEL):
+            sums[column] = 0
+        for cell in range(indptr[row], indptr[row + 1]):
+            value, first = data[cell], indices[cell] * PANEL
+            for column in range(PANEL):
+                sums[column] += value * panel[first + column]
+        for cell in range(indptr[row], indptr[row + 1]):
+            value, first = data[cell], indices[cell] * PANEL
+            for column in range(PANEL):
+                result[first + column] += value * sums[column]
+    return 0
+
+
 def zeroed_panels(count: int, height: int) -> F32:
     """They start on a cache line, so that a row takes two lines and not three."""
     size = count * height * PANEL
