@@ -37,7 +37,7 @@ class SvdSettings:
     add_contexts: bool
     fitted_words: int | None = None  # the commonest words chose the dimensions; None if all did
     order_weight: float = 0.0  # of the word-order contexts beside the window's
-    spelling: float = 0.0  # the share of each vector that comes from words spelled alike
+    spelling: float = 0.0  # the weight of what spelling says, beside 1 for what contexts say
     centred: bool = False
 
 

@@ -1,21 +1,43 @@
-"""`svd`: from counts or PPMI to dense word vectors."""
+"""`svd`: from counts or PPMI to dense word vectors. `docs/vectors.md` gives the evidence.
 
+1. `contexts.py` weights the counts of the window and of word order by PPMI.
+2. `fitting.py` finds the dimensions from the commonest words, and projects every word on them.
+3. `refining.py` centres the vectors, and mixes in those of words that are spelled alike.
+
+A PPMI file, or a text of a few sentences, gets the plain SVD: no word order, and no step 3.
+"""
+
+import math
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from cooc.base.arguments import StrPath, public
-from cooc.base.choices import MAX_DIMS, SVD_DIMS, SVD_EXPONENT, SVD_SMOOTHING
+from cooc.base.arrays import F32, I64
 from cooc.base.errors import DataError, require_range
-from cooc.model.origin import SvdSettings
-from cooc.model.rows import Vectors
+from cooc.model.origin import PpmiSettings, SvdSettings
+from cooc.model.rows import Cells
 from cooc.model.space import Space
 from cooc.runtime.allocator import return_freed_memory
-from cooc.runtime.native.library import load_kernels
-from cooc.runtime.resources import Progress, Resources, single_threaded_blas
+from cooc.runtime.blas import single_threaded_blas
+from cooc.runtime.budget import Reduce
+from cooc.runtime.resources import Progress, Resources
 from cooc.storage.saving import Destination
-from cooc.vectors.lanczos import basis_size, leading_triplets
-from cooc.vectors.weighting import ppmi
+from cooc.vectors import defaults, fitting, solver, spelling
+from cooc.vectors.contexts import Contexts
+from cooc.vectors.kernels import PANEL
+from cooc.vectors.refining import Refiner
+from cooc.vectors.scratch import store_vectors
+
+_COMMON_WORDS = 20_000  # Rarer words would add noise to the dimensions, and take memory.
+_FEW_WORDS = 300  # With no more than this, a text is an example that someone may check by hand.
+_LEAST_DIMS = 50
+_SMOOTHING, _FEW_WORDS_SMOOTHING = 0.75, 0.9
+_ORDER_WEIGHT = 0.9
+# Totals and row starts for each of the five positions, and the arrays that cut bands.
+_BYTES_PER_WORD = 200
 
 
 @public
@@ -23,7 +45,7 @@ def svd(
     space: Space,
     *,
     dims: int | None = None,
-    exponent: float = SVD_EXPONENT,
+    exponent: float | None = None,
     add_contexts: bool | None = None,
     output: StrPath | None = None,
     force: bool = False,
@@ -31,49 +53,103 @@ def svd(
     memory: int | str | None = None,
     progress: Progress | None = None,
 ) -> Space:
-    """Word vectors (U + V)·Σᵉˣᵖᵒⁿᵉⁿᵗ, or with U alone, from the truncated SVD of a PPMI matrix.
+    """Dense word vectors, from the truncated SVD U·Σ·Vᵀ of a PPMI matrix.
 
-    Counts are weighted first, with smoothing. `dims` is 300, or fewer if there are few words,
-    and then V is left out by default.
+    A word whose contexts lie outside the dimensions has no vector: its row is all zeros.
+
+    space: Counts, best from `build(preset="prose")`. They are weighted, and the vectors are then
+        centred and mixed with those of words that are spelled alike. A PPMI space is factored as it
+        is, and its vectors are left as they come.
+    dims: The number of dimensions. By default it grows with the corpus, from 50 to 300.
+    exponent: The vectors are U·Σ to this power, from 0 to 1. The default is 0.25, or 0.5 for PPMI
+        or a text of up to 300 words.
+    add_contexts: Use U + V, which also draws together words that meet each other.
+    output: A file to save to. The result streams there, and may then be larger than memory.
+    force: Let `output` replace any file. Without it, only a vector file is replaced.
+    threads: How many threads to use. The default is every core.
+    memory: A bound on the memory used, such as "600M".
+    progress: Called with a stage's name, the work done and the total.
     """
-    require_range("--exponent", exponent, 0, 1)
+    settings = _settings(space, dims, exponent, bool(add_contexts))
+    common = np.sort(space.vocabulary.commonest(_COMMON_WORDS))
+    matrices = [space.cells("svd"), *(space.word_order if settings.order_weight else ())]
+    cells = _most_cells(matrices, common)
+    resources = _reserve(space, settings, cells, Resources.of(threads, memory, progress))
+    destination = Destination(output, "svd", [space.path], force)
+
+    smoothing = _SMOOTHING if len(space) > _FEW_WORDS else _FEW_WORDS_SMOOTHING
+    origin = replace(space.origin, ppmi=space.origin.ppmi or PpmiSettings(smoothing, 1.0))
+
+    def projected() -> Iterator[F32]:
+        contexts = Contexts(space, common, smoothing, settings.order_weight, resources)
+        with single_threaded_blas():
+            fit = fitting.Fit.of(contexts, settings.dims, cells > fitting.MOST_CELLS, resources)
+        return_freed_memory()
+        project = partial(
+            fit.project, exponent=settings.exponent, add_contexts=settings.add_contexts
+        )
+        bands = contexts.bands(resources.band_cells, fitting.cells_per_row(settings.dims))
+        return resources.run("Projecting", project, bands)
+
+    if settings.centred:
+        vectors = store_vectors(projected(), settings.dims)
+        return_freed_memory()
+        refiner = Refiner(vectors, space.vocabulary, resources)
+        settings, bands = replace(settings, spelling=refiner.spelling_weight), refiner.bands()
+    else:
+        bands = projected()
+    origin = replace(origin, svd=settings)
+    return destination.put_vector_bands(origin, space.vocabulary, settings.dims, bands)
+
+
+def _settings(
+    space: Space, dims: int | None, exponent: float | None, add_contexts: bool
+) -> SvdSettings:
+    if exponent is not None:
+        require_range("--exponent", exponent, 0, 1)
     if dims is not None:
-        require_range("--dims", dims, 1, MAX_DIMS)
-    resources = Resources.of(threads, memory, progress)
-    cell_count = len(space.cells("svd").data)
+        require_range("--dims", dims, 1, defaults.MAX_DIMS)
+    space.origin.require("svd", space.name, "counts", "ppmi")
     if dims and dims > len(space):
         raise DataError(f"{space.name} has {len(space):,} words, so --dims cannot be {dims}.")
-    dims = dims or min(SVD_DIMS, max(1, len(space) - 1))
-    # V brings words that meet each other closer, which in a few sentences swamps all else.
-    add_contexts = len(space) > SVD_DIMS if add_contexts is None else bool(add_contexts)
-    _check_memory(len(space), cell_count, dims, resources)
-    destination = Destination(output, "svd", [space.path], force)
-    load_kernels()
-
-    if space.kind == "counts":
-        space = ppmi(
-            space, smoothing=SVD_SMOOTHING, threads=threads, memory=memory, progress=progress
-        )
-        return_freed_memory()
-    matrix = space.cells("svd").resident()
-    if not len(matrix.data):
-        raise DataError("No pair is commoner than chance, so there are no vectors. Use more text.")
-    with single_threaded_blas():
-        vectors, values, contexts = leading_triplets(matrix, dims, resources)
-    if add_contexts:
-        vectors += contexts
-    del contexts
-    # Past the matrix's rank, directions are arbitrary. So are all signs, until they are fixed.
-    scales = np.where(values > 1e-3 * values[0], values**exponent, 0)
-    vectors *= np.where(vectors.max(axis=0) >= -vectors.min(axis=0), scales, -scales)
-    vectors[space.norms == 0] = 0  # Rounding noise would give these words neighbours.
-
-    origin = replace(space.origin, svd=SvdSettings(dims, float(exponent), add_contexts))
-    return destination.put_vectors(origin, space.vocabulary, Vectors(vectors), resources)
+    is_plain = space.kind == "ppmi" or len(space) <= _FEW_WORDS
+    if exponent is None:
+        exponent = defaults.PLAIN_EXPONENT if is_plain else defaults.EXPONENT
+    return SvdSettings(
+        dims or _default_dims(len(space), int(space.counts.sum())),
+        float(exponent),
+        add_contexts,
+        fitted_words=_COMMON_WORDS if len(space) > _COMMON_WORDS else None,
+        order_weight=_ORDER_WEIGHT if not is_plain and space.word_order else 0.0,
+        centred=not is_plain,
+    )
 
 
-def _check_memory(words: int, cells: int, dims: int, resources: Resources) -> None:
-    # The matrix and its transpose, the basis, the result, a few panels, and the small problem.
-    basis = min(basis_size(dims), words)
-    needed = 16 * cells + 4 * words * (basis + dims + 300) + 48 * basis**2 + 2**26
-    resources.reserve(needed, f"An SVD of {words:,} words in {dims} dimensions")
+def _default_dims(words: int, tokens: int) -> int:
+    """Dimensions beyond what a text can fill hold noise: one novel is best at about 90."""
+    by_tokens = 10 * round(math.sqrt(tokens) / 4 / 10)
+    return max(1, min(max(_LEAST_DIMS, by_tokens), defaults.USUAL_DIMS, words - 1))
+
+
+def _most_cells(matrices: list[Cells], common: I64) -> int:
+    """A bound on the cells that the common words have with each other, in all positions."""
+    cells = [int(np.minimum(matrix.sizes_of(common), len(common)).sum()) for matrix in matrices]
+    return cells[0] + 2 * sum(cells[1:])
+
+
+def _reserve(space: Space, settings: SvdSettings, cells: int, resources: Resources) -> Resources:
+    """Each step frees its large arrays before the next, so the largest step decides."""
+    dims, words = settings.dims, min(len(space), _COMMON_WORDS)
+    matrix = 8 * min(cells, fitting.MOST_CELLS)
+    positions = 5 if settings.order_weight else 1
+    steps = [
+        2 * matrix,  # the matrix and its transpose
+        matrix + solver.memory_needed(words, dims, resources.threads),
+        matrix + 4 * (dims + PANEL) * words * (2 + positions),  # U twice, and V
+        spelling.memory_needed(space.vocabulary, dims) if settings.centred else 0,
+    ]
+    return resources.reserve(
+        space.fixed_bytes + _BYTES_PER_WORD * len(space),
+        f"An SVD of {len(space):,} words in {dims} dimensions",
+        (Reduce.SOLVER, max(steps)),
+    )

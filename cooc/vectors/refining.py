@@ -1,0 +1,73 @@
+"""The last steps of the recipe: centring the vectors, and mixing in what spelling says."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from cooc.base.arrays import F32, I64
+from cooc.model.rows import Vectors, even_slices
+from cooc.model.vocabulary import Vocabulary
+from cooc.runtime.resources import Resources
+from cooc.vectors.algebra import unit_rows
+from cooc.vectors.spelling import Ngrams, NgramVectors, shared_ngrams, teachers_among
+
+# Spelling weighs this many times its record: the mean cosine between common words' vectors and
+# the guesses for them. That record is about 0.25 in English, 0.4 in Korean, and 0 for codes.
+_WEIGHT_PER_RECORD = 1.4
+_RECORD_WORDS = 20_000
+_BATCH_WORDS = 2**11  # fixed, so that sums round the same with any --memory
+_CELLS_PER_WORD = 256  # A word's n-grams, at most, take as much memory as so many cells.
+
+
+class Refiner:
+    """Turns projected vectors into final ones. Rows of zeros stay zeros."""
+
+    def __init__(self, vectors: Vectors, vocabulary: Vocabulary, resources: Resources) -> None:
+        self._vectors, self._vocabulary, self._resources = vectors, vocabulary, resources
+        bands = vectors.bands(resources.band_cells)
+        has_vector = np.concatenate([vectors.band(rows).data.any(axis=1) for rows in bands])
+        teachers = teachers_among(vocabulary, has_vector)
+        self._is_teacher = np.zeros(len(vocabulary), bool)
+        self._is_teacher[teachers] = True
+
+        # PPMI is never negative, so all words lean one way. Without that, unrelated words score 0.
+        total = np.zeros(vectors.dims)
+        for batch in even_slices(len(teachers), _BATCH_WORDS):
+            total += unit_rows(vectors.take(teachers[batch]).data).sum(axis=0)
+        self._centre = (total / len(teachers)).astype(np.float32)
+
+        hashes = shared_ngrams(vocabulary, teachers)
+        self._ngrams = NgramVectors(
+            hashes, vocabulary, teachers, self._centred, vectors.dims, resources
+        )
+        self.spelling_weight = round(_WEIGHT_PER_RECORD * max(0.0, self._record(teachers)), 2)
+
+    def _centred(self, ids: I64) -> F32:
+        units = unit_rows(self._vectors.take(ids).data)
+        return unit_rows(units - self._centre) * units.any(axis=1, keepdims=True)
+
+    def _with_guesses(self, ids: I64) -> tuple[F32, F32]:
+        vectors = self._centred(ids)
+        taught_with = vectors * self._is_teacher[ids, None]
+        guesses = self._ngrams.guess(Ngrams.at(self._vocabulary, ids), taught_with)
+        return vectors, guesses * vectors.any(axis=1, keepdims=True)
+
+    def _record(self, teachers: I64) -> float:
+        """How well spelling predicts the vectors of words that are common enough to be sure of."""
+        by_count = np.argsort(-self._vocabulary.counts[teachers], kind="stable")
+        ids = np.sort(teachers[by_count[:_RECORD_WORDS]])
+
+        def summed_cosines(batch: slice) -> float:
+            return float(np.multiply(*self._with_guesses(ids[batch])).sum())
+
+        batches = even_slices(len(ids), _BATCH_WORDS)
+        return sum(self._resources.map(summed_cosines, batches)) / len(ids)
+
+    def bands(self) -> Iterator[F32]:
+        def refine(rows: slice) -> F32:
+            vectors, guesses = self._with_guesses(np.arange(rows.start, rows.stop))
+            return unit_rows(vectors + np.float32(self.spelling_weight) * guesses)
+
+        band_words = self._resources.band_cells // (_CELLS_PER_WORD + self._vectors.dims // 2)
+        bands = even_slices(len(self._vectors), max(1, band_words))
+        return self._resources.run("Saving", refine, bands)

@@ -1,0 +1,186 @@
+"""Guessing a word's vector from the words that share runs of letters with it.
+
+Each run of letters (an n-gram) gets the mean vector of the words that have it, weighted by how
+well those words agree. `king` is in kingdom and in walking, so it says little, while `<kingd` says
+much. A word's guess is the sum over its n-grams. `svd` mixes some of that guess into every vector,
+and `--by-spelling` uses it alone.
+"""
+
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from cooc.base.arrays import F32, I64, U64, Array, Mask, divide_or_zero
+from cooc.model.rows import Vectors, even_slices
+from cooc.model.space import Space
+from cooc.model.vocabulary import Vocabulary
+from cooc.runtime.budget import Nearest
+from cooc.runtime.resources import Resources
+from cooc.vectors.algebra import lengths, unit_rows
+from cooc.vectors.kernels import add_rows
+
+_NGRAM_LENGTHS = range(3, 7)  # as in fastText
+_HAN = 0x3400, 0x9FFF  # One of these characters has a meaning, so it is an n-gram by itself.
+_LONGEST_WORD = 64  # bytes. A longer one is an address or a code, and has no n-grams.
+_HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)  # odd, with its bits well mixed
+
+# Only so many of the commonest words teach the n-grams, and only so many n-grams are taught. That
+# bounds the memory, and 100 MB of English reaches neither limit.
+_MOST_TEACHERS = 100_000
+_MOST_NGRAMS = 200_000
+_BATCH_WORDS = 2**11
+
+# A word that is not in the vocabulary gets a vector only if other words have this share of its
+# n-grams. Otherwise any string of letters would have neighbours.
+_LEAST_KNOWN_SHARE = 0.25
+
+
+@dataclass(frozen=True)
+class Ngrams:
+    """The n-grams of some words: `owners[i]` is the place of a word that has `hashes[i]`."""
+
+    owners: I64
+    hashes: U64
+
+    @classmethod
+    def of(cls, words: list[str]) -> "Ngrams":
+        """With < and > for the word's ends, `tea` has <te, tea, ea>, <tea, tea> and <tea>.
+
+        Accents and Korean syllables are taken apart first, so that 먹는 and 먹은 share ㅁㅓㄱ.
+        """
+        # Words hold no line feed, so one marks each end.
+        marked = [f"\n{unicodedata.normalize('NFD', word)}\n" for word in words]
+        letters = np.frombuffer("".join(marked).encode("utf-32-le", "replace"), np.uint32)
+        word_at = np.repeat(np.arange(len(words)), np.array(list(map(len, marked)), np.int64))
+
+        hash_at = letters.astype(np.uint64)  # of the n letters that start at each place
+        is_han = (_HAN[0] <= letters) & (letters <= _HAN[1])
+        owners, hashes = [word_at[is_han]], [hash_at[is_han]]
+        for n in range(2, _NGRAM_LENGTHS.stop):
+            hash_at = hash_at[:-1] * _HASH_FACTOR + letters[n - 1 :]
+            if n in _NGRAM_LENGTHS:
+                first, last = word_at[: len(hash_at)], word_at[n - 1 :]
+                owners.append(first[first == last])
+                hashes.append(hash_at[first == last])
+        return cls(np.concatenate(owners), np.concatenate(hashes))
+
+    @classmethod
+    def at(cls, vocabulary: Vocabulary, ids: I64) -> "Ngrams":
+        short = np.flatnonzero(_sizes(vocabulary, ids) <= _LONGEST_WORD)
+        ngrams = cls.of(vocabulary.words_at(ids[short]))
+        return cls(short[ngrams.owners], ngrams.hashes)
+
+    def among(self, known: U64) -> tuple[I64, I64]:
+        """Each distinct pair of an owner and the place of its n-gram in a sorted array."""
+        if not len(known):
+            return np.zeros(0, np.int64), np.zeros(0, np.int64)
+        places = np.searchsorted(known, self.hashes).clip(max=len(known) - 1)
+        pairs = np.sort((self.owners * len(known) + places)[known[places] == self.hashes])
+        return np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(known))
+
+
+def _sizes(vocabulary: Vocabulary, ids: I64) -> Array:
+    """The words' lengths in bytes."""
+    return vocabulary.starts[ids + 1] - vocabulary.starts[ids] - 1
+
+
+def teachers_among(vocabulary: Vocabulary, has_vector: Mask) -> I64:
+    """The ids of the words whose vectors teach the n-grams, in rising order."""
+    ids = np.sort(vocabulary.commonest(_MOST_TEACHERS))
+    return ids[has_vector[ids]]
+
+
+def shared_ngrams(vocabulary: Vocabulary, teachers: I64) -> U64:
+    """The sorted hashes of the n-grams that occur more than once, or of the commonest of those."""
+    batches = even_slices(len(teachers), _BATCH_WORDS)
+    hashes = np.concatenate([Ngrams.at(vocabulary, teachers[batch]).hashes for batch in batches])
+    distinct, counts = np.unique(hashes, return_counts=True)
+    distinct, counts = distinct[counts > 1], counts[counts > 1]
+    return np.sort(distinct[np.argsort(-counts, kind="stable")[:_MOST_NGRAMS]])
+
+
+def memory_needed(vocabulary: Vocabulary, dims: int) -> int:
+    """The bytes for finding the shared n-grams, and then for their vectors."""
+    sizes = _sizes(vocabulary, vocabulary.commonest(_MOST_TEACHERS))
+    ngrams = len(_NGRAM_LENGTHS) * int(sizes[sizes <= _LONGEST_WORD].sum())
+    # Sorting and counting takes five 8-byte arrays. A shared n-gram occurs at least twice.
+    return max(40 * ngrams, (4 * dims + 40) * min(ngrams // 2, _MOST_NGRAMS))
+
+
+class NgramVectors:
+    """What the n-grams with these sorted `hashes` say about a word's vector."""
+
+    def __init__(
+        self,
+        hashes: U64,
+        vocabulary: Vocabulary,
+        teachers: I64,
+        unit_vectors_at: Callable[[I64], F32],
+        dims: int,
+        resources: Resources,
+    ) -> None:
+        def read(batch: slice) -> tuple[I64, F32, I64]:
+            owners, places = Ngrams.at(vocabulary, teachers[batch]).among(hashes)
+            useful, rows = np.unique(owners, return_inverse=True)
+            return places, unit_vectors_at(teachers[batch][useful]), rows
+
+        sums, counts = np.zeros((len(hashes), dims), np.float32), np.zeros(len(hashes))
+        # Batches of a fixed size, added in order, make rounding the same on any number of threads.
+        batches = even_slices(len(teachers), _BATCH_WORDS)
+        for places, vectors, rows in resources.run("Spelling", read, batches):
+            add_rows(sums, places, vectors, rows, len(places), dims)
+            np.add.at(counts, places, 1)
+
+        # The square of a sum of m unit vectors is m, plus the cosine of every ordered pair.
+        mean_cosines = divide_or_zero(lengths(sums) ** 2 - counts, counts * (counts - 1))
+        # Dividing by m + 1 and not by m trusts the mean of a few words less. The square root keeps
+        # endings such as -ing in play, whose words agree only a little; analogies need them.
+        self._weights = (np.sqrt(mean_cosines.clip(min=0)) / (counts + 1)).astype(np.float32)
+        sums *= self._weights[:, None]
+        self._hashes, self._vectors = hashes, sums
+
+    def guess(self, ngrams: Ngrams, own_vectors: F32) -> F32:
+        """A unit vector for each word, or zeros if its n-grams say nothing.
+
+        A teacher must not vouch for itself: `own_vectors` has the unit vector that each word
+        taught with, and zeros for the other words.
+        """
+        owners, places = ngrams.among(self._hashes)
+        own_weights = np.bincount(owners, self._weights[places], len(own_vectors))
+        guesses = own_vectors * -own_weights.astype(np.float32)[:, None]
+        add_rows(guesses, owners, self._vectors, places, len(owners), guesses.shape[1])
+        return unit_rows(guesses)
+
+    def known_shares(self, ngrams: Ngrams, words: int) -> Array:
+        """For each word, the share of its n-grams that say something."""
+        owners, places = ngrams.among(self._hashes)
+        known = np.bincount(owners, self._weights[places] > 0, words)
+        return divide_or_zero(known, np.bincount(ngrams.owners, minlength=words))
+
+
+def vectors_by_spelling(space: Space, words: list[str], resources: Resources) -> F32:
+    """A unit vector for each normalized word, or zeros if no known words are spelled like it."""
+    space.origin.require("--by-spelling", space.name, "svd")
+    rows = space.rows
+    assert isinstance(rows, Vectors)
+    teachers = teachers_among(space.vocabulary, space.norms > 0)
+    words = [word if len(word.encode(errors="replace")) <= _LONGEST_WORD else "" for word in words]
+    bytes_per_word = len(_NGRAM_LENGTHS) * max(map(len, words), default=0) * 3 * 4 * rows.dims
+    batch_words = max(1, resources.share(Nearest.BATCHES) // (bytes_per_word + 1))
+
+    result = np.zeros((len(words), rows.dims), np.float32)
+    for batch in even_slices(len(words), batch_words):
+        ngrams = Ngrams.of(words[batch])
+        taught = NgramVectors(
+            np.unique(ngrams.hashes),
+            space.vocabulary,
+            teachers,
+            lambda ids: unit_rows(rows.take(ids).data),
+            rows.dims,
+            resources,
+        )
+        is_familiar = taught.known_shares(ngrams, len(words[batch])) >= _LEAST_KNOWN_SHARE
+        result[batch] = taught.guess(ngrams, np.zeros_like(result[batch])) * is_familiar[:, None]
+    return result
