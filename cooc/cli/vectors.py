@@ -5,12 +5,12 @@ from typing import Any
 import click
 
 import cooc
-from cooc.base import choices
 from cooc.cli import options
 from cooc.cli.messages import Reporter
 from cooc.cli.options import command, count, option
 from cooc.cli.rendering import Printer
-from cooc.cli.summary import summarize
+from cooc.cli.summary import many, summarize
+from cooc.vectors import defaults
 
 
 def beside(file: str, kind: str) -> str:
@@ -38,32 +38,39 @@ def ppmi(reporter: Reporter, file: str, output: str | None, **settings: Any) -> 
 @command
 @options.file
 @options.output("Where to save the vectors.  [default: NAME.svd.npz]")
-@count("--dims", None, f"Dimensions.  [default: {choices.SVD_DIMS}, or fewer if words are few]")
-@option("--exponent", default=choices.SVD_EXPONENT, help="Power of the singular values.")
+@count("--dims", None, f"Dimensions.  [default: up to {defaults.USUAL_DIMS}, by the corpus's size]")
 @option(
-    "--add-contexts/--no-add-contexts",
-    default=None,
-    help=f"Add V to U.  [default: if there are over {choices.SVD_DIMS} words]",
+    "--exponent",
+    type=float,
+    help=f"Power of the singular values.  [default: {defaults.EXPONENT}; "
+    f"{defaults.PLAIN_EXPONENT} for PPMI or a few sentences]",
 )
+@option("--add-contexts/--no-add-contexts", default=False, help="Add V to U.")
 @options.resources
 def svd(reporter: Reporter, file: str, output: str | None, **settings: Any) -> None:
     """Make dense word vectors from counts or PPMI.
 
-    Counts are first weighted by smoothed PPMI. A PPMI file is used as it is.
+    Counts from `build --preset prose` give the best vectors, which also draw on word order and
+    spelling. A PPMI file is factored as it is.
 
     \b
     Example:
-      cooc svd matrix.npz --dims 100
+      cooc svd matrix.npz
     """
     output = output or beside(file, "svd")
     space = cooc.load(file, threads=settings["threads"])
-    summarize(reporter, cooc.svd(space, output=output, **settings), output)
+    vectors = cooc.svd(space, output=output, **settings)
+    if missing := int((vectors.norms == 0).sum()):
+        reporter.note(
+            f"No vector for {many(missing, 'word')}, whose contexts the dimensions do not describe."
+        )
+    summarize(reporter, vectors, output)
 
 
 @command
 @options.file
 @click.argument("benchmarks", nargs=-1, required=True)
-@count("--max-vocab", choices.ANALOGY_WORDS, "Analogies use only the N commonest words.")
+@count("--max-vocab", defaults.ANALOGY_WORDS, "Analogies use only the N commonest words.")
 @option("--encoding", metavar="NAME", help="Of the benchmarks.  [default: utf-8]")
 @options.result_format
 @options.resources

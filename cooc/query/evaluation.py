@@ -7,7 +7,6 @@ import numpy as np
 
 from cooc.base.arguments import StrPath, public
 from cooc.base.arrays import F64, I64, Array, Mask
-from cooc.base.choices import ANALOGY_WORDS
 from cooc.base.errors import require_range
 from cooc.model.space import Space
 from cooc.query.benchmark_files import read_benchmark
@@ -17,6 +16,7 @@ from cooc.query.ranking import rounded
 from cooc.query.search import nearest
 from cooc.query.similarity import ANALOGY_SIGNS
 from cooc.runtime.resources import Progress, Resources
+from cooc.vectors.defaults import ANALOGY_WORDS
 
 
 class Score(NamedTuple):

@@ -152,4 +152,5 @@ def _reserve(space: Space, settings: SvdSettings, cells: int, resources: Resourc
         space.fixed_bytes + _BYTES_PER_WORD * len(space),
         f"An SVD of {len(space):,} words in {dims} dimensions",
         (Reduce.SOLVER, max(steps)),
+        (Reduce.WORDS, resources.threads * spelling.BATCH_COPIES * spelling.BATCH_WORDS * 4 * dims),
     )

@@ -9,13 +9,12 @@ from cooc.model.rows import Vectors, even_slices
 from cooc.model.vocabulary import Vocabulary
 from cooc.runtime.resources import Resources
 from cooc.vectors.algebra import unit_rows
-from cooc.vectors.spelling import Ngrams, NgramVectors, shared_ngrams, teachers_among
+from cooc.vectors.spelling import BATCH_WORDS, Ngrams, NgramVectors, shared_ngrams, teachers_among
 
 # Spelling weighs this many times its record: the mean cosine between common words' vectors and
 # the guesses for them. That record is about 0.25 in English, 0.4 in Korean, and 0 for codes.
-_WEIGHT_PER_RECORD = 1.4
+_WEIGHT_PER_RECORD = 0.9
 _RECORD_WORDS = 20_000
-_BATCH_WORDS = 2**11  # fixed, so that sums round the same with any --memory
 _CELLS_PER_WORD = 256  # A word's n-grams, at most, take as much memory as so many cells.
 
 
@@ -32,7 +31,7 @@ class Refiner:
 
         # PPMI is never negative, so all words lean one way. Without that, unrelated words score 0.
         total = np.zeros(vectors.dims)
-        for batch in even_slices(len(teachers), _BATCH_WORDS):
+        for batch in even_slices(len(teachers), BATCH_WORDS):
             total += unit_rows(vectors.take(teachers[batch]).data).sum(axis=0)
         self._centre = (total / len(teachers)).astype(np.float32)
 
@@ -60,7 +59,7 @@ class Refiner:
         def summed_cosines(batch: slice) -> float:
             return float(np.multiply(*self._with_guesses(ids[batch])).sum())
 
-        batches = even_slices(len(ids), _BATCH_WORDS)
+        batches = even_slices(len(ids), BATCH_WORDS)
         return sum(self._resources.map(summed_cosines, batches)) / len(ids)
 
     def bands(self) -> Iterator[F32]:

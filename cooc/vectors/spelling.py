@@ -8,7 +8,7 @@ and `--by-spelling` uses it alone.
 
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,7 +30,9 @@ _HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)  # odd, with its bits well mixed
 # bounds the memory, and 100 MB of English reaches neither limit.
 _MOST_TEACHERS = 100_000
 _MOST_NGRAMS = 200_000
-_BATCH_WORDS = 2**11
+# Batches are of a fixed size and are added in order, so that sums always round the same way.
+BATCH_WORDS = 2**10
+BATCH_COPIES = 8  # of a batch's vectors, at most, for each thread
 
 # A word that is not in the vocabulary gets a vector only if other words have this share of its
 # n-grams. Otherwise any string of letters would have neighbours.
@@ -94,7 +96,7 @@ def teachers_among(vocabulary: Vocabulary, has_vector: Mask) -> I64:
 
 def shared_ngrams(vocabulary: Vocabulary, teachers: I64) -> U64:
     """The sorted hashes of the n-grams that occur more than once, or of the commonest of those."""
-    batches = even_slices(len(teachers), _BATCH_WORDS)
+    batches = even_slices(len(teachers), BATCH_WORDS)
     hashes = np.concatenate([Ngrams.at(vocabulary, teachers[batch]).hashes for batch in batches])
     distinct, counts = np.unique(hashes, return_counts=True)
     distinct, counts = distinct[counts > 1], counts[counts > 1]
@@ -127,8 +129,7 @@ class NgramVectors:
             return places, unit_vectors_at(teachers[batch][useful]), rows
 
         sums, counts = np.zeros((len(hashes), dims), np.float32), np.zeros(len(hashes))
-        # Batches of a fixed size, added in order, make rounding the same on any number of threads.
-        batches = even_slices(len(teachers), _BATCH_WORDS)
+        batches = even_slices(len(teachers), BATCH_WORDS)
         for places, vectors, rows in resources.run("Spelling", read, batches):
             add_rows(sums, places, vectors, rows, len(places), dims)
             np.add.at(counts, places, 1)
@@ -165,10 +166,21 @@ def vectors_by_spelling(space: Space, words: list[str], resources: Resources) ->
     space.origin.require("--by-spelling", space.name, "svd")
     rows = space.rows
     assert isinstance(rows, Vectors)
-    teachers = teachers_among(space.vocabulary, space.norms > 0)
     words = [word if len(word.encode(errors="replace")) <= _LONGEST_WORD else "" for word in words]
-    bytes_per_word = len(_NGRAM_LENGTHS) * max(map(len, words), default=0) * 3 * 4 * rows.dims
-    batch_words = max(1, resources.share(Nearest.BATCHES) // (bytes_per_word + 1))
+    vector_bytes = 4 * rows.dims
+    # A word has at most an n-gram of each length at each letter, and each n-gram gets a vector.
+    word_bytes = len(_NGRAM_LENGTHS) * _LONGEST_WORD * vector_bytes
+    resources = resources.reserve(
+        space.fixed_bytes + len(words) * vector_bytes,
+        f"Guessing from the spellings in {space.name}",
+        (Nearest.WORDS, 17 * len(space)),  # for sorting the words by count
+        (Nearest.BATCHES, word_bytes),
+        (Nearest.ROWS, BATCH_COPIES * BATCH_WORDS * vector_bytes),
+    )
+    threads = resources.share(Nearest.ROWS) // (BATCH_COPIES * BATCH_WORDS * vector_bytes)
+    resources = replace(resources, threads=min(threads, resources.threads))
+    batch_words = resources.share(Nearest.BATCHES) // word_bytes
+    teachers = teachers_among(space.vocabulary, space.norms > 0)
 
     result = np.zeros((len(words), rows.dims), np.float32)
     for batch in even_slices(len(words), batch_words):

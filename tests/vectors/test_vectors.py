@@ -6,11 +6,10 @@ from scipy.sparse.linalg import svds
 from support import rows, run, small_spaces
 
 import cooc
-from cooc.base.choices import SVD_SMOOTHING
 
 
 def test_neighbours_agree_with_scipy(prose):
-    weights = cooc.ppmi(prose, smoothing=SVD_SMOOTHING)
+    weights = cooc.ppmi(prose, smoothing=0.75)
     left, values, right = svds(weights.matrix.astype(float), 50, random_state=0)
 
     def neighbours(vectors):
@@ -33,7 +32,7 @@ def test_full_rank_keeps_every_dot_product(counts):
 
 
 def test_the_same_input_gives_the_same_vectors(prose, prose_vectors):
-    weights = cooc.ppmi(prose, smoothing=SVD_SMOOTHING)
+    weights = cooc.ppmi(prose, smoothing=0.75)
     for threads in (1, 3):
         assert np.array_equal(
             cooc.svd(weights, dims=50, threads=threads).vectors, prose_vectors.vectors
