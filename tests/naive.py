@@ -1,12 +1,14 @@
-"""The definitions in docs/definitions.md, written the slow and obvious way. Shares no code."""
+"""The definitions in the manual, written the slow and obvious way. Shares no code."""
 
 import math
 import re
 import unicodedata
 from collections import Counter
 from fractions import Fraction
+from itertools import groupby
 
 import numpy as np
+from icu4py.breakers import WordBreaker
 
 
 def is_han(character):
@@ -18,44 +20,78 @@ def is_letter(character):
 
 
 def find_words(text):
-    words, previous = [], " "
-    open_word = False
-    for character, following in zip(text, text[1:] + " ", strict=False):
-        in_number = character in ".," and previous.isdecimal() and following.isdecimal()
-        joins = open_word and is_letter(following) and (character == "'" or in_number)
-        marks_han = previous == "han" and unicodedata.category(character)[0] == "M"
-        if marks_han or (open_word and is_letter(character)) or joins:
-            words[-1] += character
-        elif is_han(character) or is_letter(character):
-            words.append(character)
-        open_word = (is_letter(character) or joins) and not marks_han
-        previous = "han" if is_han(character) or marks_han else character
+    """The `words` rule, for text whose only script without spaces is Han."""
+    words = []
+    for han, characters in groupby(text, is_han):
+        run = "".join(characters)
+        if han:
+            words += WordBreaker(run, "und")
+            continue
+        open_word = False
+        for previous, character, following in zip(" " + run, run, run[1:] + " ", strict=False):
+            in_number = character in ".," and previous.isdecimal() and following.isdecimal()
+            joins = is_letter(following) and (character in "'’" or in_number)
+            if open_word and (is_letter(character) or joins):
+                words[-1] += character
+            elif open_word := character.isalnum():
+                words.append(character)
     return words
 
 
+def chunks(text):
+    return text.replace("\0", " ").replace("\ufeff", " ").split()
+
+
 def tokenize(text, tokenizer="period", keep_case=False):
+    def cased(text):
+        return text if keep_case else text.lower()
+
     tokens = []
-    for chunk in text.replace("\0", " ").replace("\ufeff", " ").split():
-        chunk = unicodedata.normalize("NFC", chunk)
-        chunk = chunk if keep_case else chunk.lower()
+    for chunk in chunks(unicodedata.normalize("NFC", text)):
         if tokenizer == "words":
-            tokens += find_words(chunk.replace("’", "'"))
+            tokens += [cased(word).replace("’", "'") for word in find_words(chunk)]
         else:
-            tokens += (chunk.replace(".", " .") if tokenizer == "period" else chunk).split()
+            tokens += (
+                cased(chunk).replace(".", " .") if tokenizer == "period" else cased(chunk)
+            ).split()
     return tokens
 
 
-def stretches(text, boundary):
-    """The parts of one file that windows stay within."""
+def units_of(text, boundary):
+    """The parts of one file that windows stay within. Sentences here end only in `!`."""
     lines = re.split(r"\r\n|\r|\n", text)
     if boundary == "line":
         return lines
     parts = [""]
     for line in lines:
-        if boundary == "paragraph" and not tokenize(line):
+        if boundary != "file" and not tokenize(line):
             parts.append("")
-        parts[-1] += " " + line
+        for chunk in chunks(line):
+            parts[-1] += " " + chunk
+            if boundary == "sentence" and chunk.endswith("!"):
+                parts.append("")
     return parts
+
+
+def joined(tokens, phrases):
+    """Tokens with each phrase, a list of tokens, as one."""
+    result = []
+    while tokens:
+        size = max((len(run) for run in phrases if tokens[: len(run)] == run), default=1) or 1
+        result.append("_".join(tokens[:size]))
+        tokens = tokens[size:]
+    return result
+
+
+def covered(tokens, runs):
+    """For each token, whether it lies in one of some runs."""
+    result = [False] * len(tokens)
+    for start in range(len(tokens)):
+        for run in runs:
+            if tokens[start : start + len(run)] == run:
+                result[start : start + len(run)] = [True] * len(run)
+            result[start] |= tokens[start] == "_".join(run)
+    return result
 
 
 def count(
@@ -72,7 +108,7 @@ def count(
     close_gaps=False,
 ):
     """Each kept word with its count, in id order, and the cells by pair of words."""
-    parts = [part for text in texts for part in stretches(text, boundary)]
+    parts = [part for text in texts for part in units_of(text, boundary)]
     parts = [tokenize(part, tokenizer, keep_case) for part in parts]
     seen = Counter(token for part in parts for token in part)
     kept = [

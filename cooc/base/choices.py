@@ -9,7 +9,14 @@ INPUTS = (
 DOCUMENTS = ("file", "line")
 WEIGHTS = ("flat", "linear", "harmonic")
 BOUNDARIES = ("file", "paragraph", "sentence", "line")
-TOKENIZERS = {"period": 1, "words": 2, "whitespace": 1, "korean": 1, "japanese": 1, "spacy:MODEL": 1}
+TOKENIZERS = {
+    "period": 1,
+    "words": 2,
+    "whitespace": 1,
+    "korean": 1,
+    "japanese": 1,
+    "spacy:MODEL": 1,
+}
 """Each with the edition of its rules. Raise that whenever its tokens change, so that `merge` does
 not mix old files with new."""
 PARTS_OF_SPEECH = (

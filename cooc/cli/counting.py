@@ -31,7 +31,9 @@ def _tokenizer(text: str) -> str:
 
 def _one_of(name: str, values: Collection[str], text: str, **settings: Any) -> options.Decorator:
     """A choice that stays None unless given, so that a preset or an index can fill it in."""
-    return option(name, type=click.Choice(list(values), case_sensitive=False), help=text, **settings)
+    return option(
+        name, type=click.Choice(list(values), case_sensitive=False), help=text, **settings
+    )
 
 
 def _flag(name: str, text: str) -> options.Decorator:
@@ -50,7 +52,9 @@ def _word_options(default_tokenizer: str) -> options.Decorator:
         option("--language", metavar="CODE", help="For words: casing, elision and lemmas."),
         _flag("--keep-case", "Do not lowercase."),
         _flag("--lemma", "Use dictionary forms."),
-        option("--pos", metavar="TAG,...", help="Keep only these parts of speech, such as NOUN,ADJ."),
+        option(
+            "--pos", metavar="TAG,...", help="Keep only these parts of speech, such as NOUN,ADJ."
+        ),
         option("--phrases", metavar="FILE", help="Join each run of words in this list."),
         option("--user-words", metavar="FILE", help="Words that korean must keep whole."),
     )
@@ -64,7 +68,9 @@ _reading_options = options.combined(
         metavar="KIND",
     ),
     option("--text", multiple=True, metavar="COLUMN", help="A table's column of text. Repeatable."),
-    _one_of("--documents", choices.DOCUMENTS, "What a plain file's documents are.  [default: file]"),
+    _one_of(
+        "--documents", choices.DOCUMENTS, "What a plain file's documents are.  [default: file]"
+    ),
     option("--name-fields", metavar="PATTERN", help="Fields from names: '{author}_{year}.txt'."),
     option("--metadata", metavar="TABLE", help="Fields from a table that has a file column."),
     option(
@@ -93,7 +99,9 @@ _reading_options = options.combined(
     metavar="N|L,R|whole",
     help="Words counted on each side, or the whole unit.  [default: 1]",
 )
-@_one_of("--weights", choices.WEIGHTS, "Weight at distance d: 1, (N-d+1)/N or 1/d.  [default: flat]")
+@_one_of(
+    "--weights", choices.WEIGHTS, "Weight at distance d: 1, (N-d+1)/N or 1/d.  [default: flat]"
+)
 @_one_of("--boundary", choices.BOUNDARIES, "The unit that a window stays in.  [default: file]")
 @option(
     "--word-order/--no-word-order",

@@ -58,7 +58,9 @@ class TokenSettings:
 def _latest_rules(tokenizer: str) -> int:
     name, _, model = tokenizer.partition(":")
     listed = f"{name}:MODEL" if model else tokenizer
-    require_choice("--tokenizer", listed if listed in choices.TOKENIZERS else tokenizer, choices.TOKENIZERS)
+    require_choice(
+        "--tokenizer", listed if listed in choices.TOKENIZERS else tokenizer, choices.TOKENIZERS
+    )
     return choices.TOKENIZERS[listed]
 
 

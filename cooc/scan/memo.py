@@ -41,7 +41,9 @@ class Tokenized:
             raise RuntimeError(f"{type(rules).__name__}.split must give words as they are written")
 
         chunk_starts = np.append(0, np.flatnonzero(text == kernels.LF) + 1)
-        chunk_of_word = np.repeat(np.arange(len(words.line_ends)), np.diff(words.line_ends, prepend=0))
+        chunk_of_word = np.repeat(
+            np.arange(len(words.line_ends)), np.diff(words.line_ends, prepend=0)
+        )
         in_chunk = (starts - chunk_starts[chunk_of_word]).astype(np.int32)
 
         # A sentence that ends inside a chunk, as in Chinese, marks the next word of that chunk.

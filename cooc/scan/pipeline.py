@@ -1,7 +1,7 @@
 """The steps from documents to a corpus, for `build` and `index` alike.
 
-    documents → tagger → scanner → lemmas → phrases → the words to count
-                                                    ↘ an index, which can feed the last two steps
+documents → tagger → scanner → lemmas → phrases → the words to count
+                                                ↘ an index, which can feed the last two steps
 """
 
 import logging
@@ -59,7 +59,10 @@ class Pipeline:
             "--vocab": settings.vocabulary.vocab,
         }
 
-        costs = {"reading": reading_cost(sources, settings.reading), "word lists": sum(map(word_list_bytes, lists.values()))}
+        costs = {
+            "reading": reading_cost(sources, settings.reading),
+            "word lists": sum(map(word_list_bytes, lists.values())),
+        }
         if language and self._adds_lemmas:
             costs["lemmas"] = dictionary_bytes(language)
         # An index is tagged already, but the entries of lists still have to be.
@@ -123,7 +126,9 @@ class Pipeline:
 
     def _scan(self, documents: Iterable[Documents], wanted: Wanted) -> Corpus:
         if isinstance(self._tokenizer, Tagger):
-            documents = tagging.tag_documents(documents, self._tokenizer, self.resources, self._copies)
+            documents = tagging.tag_documents(
+                documents, self._tokenizer, self.resources, self._copies
+            )
         corpus = scan(documents, self._tokenizer, wanted, self.resources)
         if self._adds_lemmas:
             corpus = add_lemmas(corpus, self._settings.tokens)

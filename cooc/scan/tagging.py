@@ -49,15 +49,21 @@ def tag_documents(
     # Unlike `multiprocessing`, loky does not run the caller's script again in each process.
     from loky import ProcessPoolExecutor
 
-    processes = ProcessPoolExecutor(copies, env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"})
+    processes = ProcessPoolExecutor(
+        copies, env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    )
     try:
         waiting = replace(resources, threads=copies + 1)  # The extra one keeps a batch in hand.
-        yield from waiting.map(lambda job: processes.submit(tag, job).result(), chain(first, batches))
+        yield from waiting.map(
+            lambda job: processes.submit(tag, job).result(), chain(first, batches)
+        )
     finally:
         processes.shutdown(kill_workers=True)
 
 
-def _whole_passages(documents: Iterable[Documents], passage: re.Pattern[str]) -> Iterator[Documents]:
+def _whole_passages(
+    documents: Iterable[Documents], passage: re.Pattern[str]
+) -> Iterator[Documents]:
     """Move a batch's last passage to the next batch if its document goes on there."""
     held = b""
     for batch, following in pairwise(chain(documents, [None])):
@@ -106,7 +112,9 @@ def _tag_batch(settings: TokenSettings, threads: int, batch: Documents) -> Docum
     bases = np.repeat(np.array([each.start() for each in passages], np.int64), sizes)
 
     data = whole.encode()
-    places = np.concatenate([text_starts[1:-1], bases + np.array(starts, int), bases + np.array(ends, int)])
+    places = np.concatenate(
+        [text_starts[1:-1], bases + np.array(starts, int), bases + np.array(ends, int)]
+    )
     documents, token_starts, token_ends = np.split(
         in_bytes(places, data), [len(batch.starts), len(batch.starts) + len(tokens)]
     )

@@ -35,7 +35,8 @@ def lemmatize(words: Sequence[str], settings: TokenSettings) -> list[str]:
 
     look_up, language = DictionaryLookupStrategy().get_lemma, settings.language or ""
     normalize = cache(tokenizer_for(settings).normalize)
-    lemmas = (look_up(word, language) for word in words)
+    # The dictionary would turn "don't" into "do".
+    lemmas = (None if word.endswith("n't") else look_up(word, language) for word in words)
     return [
         "_".join(normalize(lemma).split()) if lemma and lemma != word else word
         for word, lemma in zip(words, lemmas, strict=True)

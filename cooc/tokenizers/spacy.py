@@ -17,16 +17,30 @@ class Spacy(Tagger):
 
     def tag(self, passages: Sequence[str], threads: int) -> Iterator[list[Token]]:
         pipeline = _pipeline(self.settings.tokenizer.partition(":")[2])
+        self._require_components(pipeline)
         # spaCy otherwise remembers every word that it has seen.
         with pipeline.memory_zone():
             tagged = [
-                [
-                    (t.text, t.lemma_, t.pos_, t.tag_, t.idx, t.idx + len(t))
-                    for t in document
-                ]
+                [(t.text, t.lemma_, t.pos_, t.tag_, t.idx, t.idx + len(t)) for t in document]
                 for document in pipeline.pipe(passages, batch_size=_PASSAGES_AT_ONCE)
             ]
         return iter(tagged)
+
+    def _require_components(self, pipeline: Any) -> None:
+        """Without them, every lemma and part of speech would be empty."""
+        assigned = {
+            attribute
+            for name in pipeline.pipe_names
+            for attribute in pipeline.get_pipe_meta(name).assigns
+        }
+        if "attribute_ruler" in pipeline.pipe_names:  # It may assign anything.
+            return
+        for option, attribute in [("lemma", "token.lemma"), ("pos", "token.pos")]:
+            if getattr(self.settings, option) and attribute not in assigned:
+                raise DataError(
+                    f"{self.settings.tokenizer} has no component that gives what --{option} needs. "
+                    "Choose a trained model."
+                )
 
 
 @lru_cache(maxsize=1)
