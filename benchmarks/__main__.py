@@ -10,12 +10,14 @@ from benchmarks import corpora
 from cooc.runtime.native.library import load_kernels
 from cooc.runtime.resources import usable_cores
 
-SECTIONS = ("counting", "queries", "vectors", "scaling")
+SECTIONS = (
+    "counting", "reading", "words", "search", "queries", "statistics", "vectors", "scaling"
+)  # fmt: skip
 
 
 def existing(path: str) -> Path:
-    if not Path(path).is_file():
-        raise argparse.ArgumentTypeError(f"{path} is not a file")
+    if not Path(path).exists():
+        raise argparse.ArgumentTypeError(f"{path} does not exist")
     return Path(path).resolve()
 
 
@@ -26,6 +28,12 @@ def main() -> None:
     parser.add_argument(
         "--ratings", nargs="+", type=existing, default=[], help="files for `evaluate`"
     )
+    parser.add_argument("--novels", type=existing, help="a folder of Author_Title_Year.txt")
+    parser.add_argument("--reviews", type=existing, help="a CSV with a `review` column")
+    parser.add_argument(
+        "--treebanks", nargs="+", type=existing, default=[], help="CoNLL-U, named like en_*"
+    )
+    parser.add_argument("--spacy", metavar="MODEL", help="an English model's name or full path")
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
     inputs = parser.parse_args()
     load_kernels()
