@@ -38,7 +38,8 @@ def run(inputs: Namespace) -> None:
         for tokenizer in ["words", *others.get(language, [])]:
             has_lemmas = tokenizer != "words" or language == "en"
             scores = [
-                f"{_f1(sentences, tokenizer, language, lemma):.3f}" for lemma in (False, True)[: 1 + has_lemmas]
+                f"{_f1(sentences, tokenizer, language, lemma):.3f}"
+                for lemma in (False, True)[: 1 + has_lemmas]
             ]
             row(language, f"`{tokenizer.partition(':')[0]}`", *[*scores, ""][:2])
 

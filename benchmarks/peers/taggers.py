@@ -1,4 +1,4 @@
-"""A tagger alone, on every core. Arguments: TOKENIZER FILE CORES. It prints how many tokens it found.
+"""A tagger alone, on every core. Arguments: TOKENIZER FILE CORES. It prints the number of tokens.
 
 Like any real use, it reads each token's form, lemma and tag.
 """

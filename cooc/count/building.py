@@ -13,16 +13,13 @@ from cooc.scan.options import (
     DocumentsArgument,
     Strings,
     Text,
+    setting_options,
     settings_for,
     with_word_lists,
 )
 from cooc.scan.pipeline import Pipeline, report_unmatched
 from cooc.scan.rewrites.wordlists import Entries
 from cooc.storage.saving import Destination
-
-_NOT_SETTINGS = (
-    "corpus", "lines", "table", "output", "force", "scheduler", "threads", "memory", "progress"
-)  # fmt: skip
 
 
 @public
@@ -110,14 +107,14 @@ def build(
         memory: The most to use, in bytes or as a size such as "600M". By default 2G.
         progress: Called with a stage's name, the work done, and the total or None.
     """
-    options = {name: value for name, value in locals().items() if name not in _NOT_SETTINGS}
+    options = setting_options(locals())
     resources = Resources.of(threads, memory, progress)
     settings = settings_for(options)
     given = Text.of(corpus, lines, table, options, settings.reading)
     if scheduler and corpus is None:
         raise UsageError("With a scheduler, give a corpus of files that its workers can read.")
     destination = Destination(output, "counts", given.inputs, force)
-    settings = with_word_lists(settings, options)
+    settings = with_word_lists(settings, options, resources)
     load_kernels()
 
     if scheduler:

@@ -139,8 +139,8 @@ def intern(
     """Find or add each chunk, and return how many were done before the table was half full.
 
     A slot is a key, then the chunk's place in `store` above its id. `used` is the number of
-    entries and of stored bytes. `store` must have room for the whole text. Unless it `adds`, a chunk
-    that is not in the table gets the id -1.
+    entries and of stored bytes. `store` must have room for the whole text. Unless it `adds`, a
+    chunk that is not in the table gets the id -1.
     """
     entries, stored = used[0], used[1]
     last_slot = (1 << bits) - 1

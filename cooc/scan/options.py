@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -21,7 +21,14 @@ from cooc.tokenizers import tokenizer_for
 Corpora = StrPath | Iterable[StrPath]
 Strings = str | Iterable[str]
 DocumentsArgument = str | Iterable[str | Iterable[str]]
+_LIST_READING_COST = 40  # bytes for each byte of a list's file, while it is Python strings
 log = logging.getLogger(__name__)
+
+
+def setting_options(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Those of a public function's arguments that decide what is counted."""
+    names = Settings().as_dict()
+    return {name: value for name, value in arguments.items() if name in names}
 
 
 def settings_for(options: dict[str, Any]) -> Settings:
@@ -48,8 +55,10 @@ def settings_for(options: dict[str, Any]) -> Settings:
     return settings
 
 
-def with_word_lists(settings: Settings, options: dict[str, Any]) -> Settings:
+def with_word_lists(settings: Settings, options: dict[str, Any], resources: Resources) -> Settings:
     """The same settings, with the lists that the options name read into them."""
+    for source in find_sources(_paths(options, WORD_LISTS)).sources:
+        resources.reserve(_LIST_READING_COST * (source.size or 0), f"The list {source.name}")
 
     def read(name: str, tokens: TokenSettings, has_phrases: bool = False) -> str | None:
         return read_word_list(options.get(name), tokens, settings.reading.encoding, has_phrases)
@@ -68,10 +77,13 @@ def with_word_lists(settings: Settings, options: dict[str, Any]) -> Settings:
     )
 
 
-def other_inputs(options: dict[str, Any]) -> list[Source]:
+def other_inputs(options: dict[str, Any]) -> list[StrPath]:
     """The files besides the corpus that a job reads."""
-    paths = [options.get(name) for name in (*WORD_LISTS, "metadata")]
-    return find_sources([path for path in paths if isinstance(path, str | os.PathLike)]).sources
+    return _paths(options, (*WORD_LISTS, "metadata"))
+
+
+def _paths(options: dict[str, Any], names: Iterable[str]) -> list[StrPath]:
+    return [path for path in map(options.get, names) if isinstance(path, str | os.PathLike)]
 
 
 def parts_of_speech(tags: Strings | None) -> tuple[str, ...]:
@@ -116,8 +128,9 @@ class Text:
         documents = None if isinstance(options["documents"], str) else options["documents"]
         if sum(given is not None for given in (corpus, lines, documents, table)) != 1:
             raise UsageError("Give exactly one of a corpus, lines=, documents= and table=.")
-        found = find_sources(as_paths(corpus or []), reading.exclude)
-        everything = found.sources + other_inputs(options)
+        others = other_inputs(options)
+        found = find_sources(as_paths(corpus or []), reading.exclude, besides=others)
+        everything = found.sources + find_sources(others).sources
         refuse_repeated_streams(everything)
         reader = partial(read_sources, found.sources)
         if lines is not None:

@@ -15,6 +15,7 @@ number of threads, and do the rest in parallel.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 import numpy as np
 
@@ -70,8 +71,14 @@ def scan(
     resources = replace(resources, threads=min(resources.threads, _MAX_THREADS))
     memo_bytes = min(resources.share(Scan.MEMO) // _MEMO_GROWTH, _MAX_MEMO_BYTES)
     scanner = _Scanner(tokenizer, wanted, memo_bytes)
-    blocks = pack_blocks(documents, resources.block_bytes)
-    return _carry_breaks(resources.map(scanner.scan, zip(blocks, queue(), queue(), strict=False)))
+    jobs = zip(pack_blocks(documents, resources.block_bytes), queue(), queue(), strict=False)
+
+    def blocks() -> Iterator[Block]:
+        # One long chunk can make a block many times the planned size. Such blocks go one by one.
+        for is_long, group in groupby(jobs, lambda job: job[0].size > 2 * resources.block_bytes):
+            yield from (map if is_long else resources.map)(scanner.scan, group)
+
+    return _carry_breaks(blocks())
 
 
 def _carry_breaks(blocks: Iterator[Block]) -> Corpus:
@@ -173,7 +180,7 @@ class _Scanner:
         known = found.sentence_starts
         breaks.append((sentence_starts(block.text) if known is None else known, SENTENCE))
         breaks = [(np.searchsorted(found.starts, places), bits) for places, bits in breaks]
-        tokens = type_ids.astype(np.uint32) << BREAK_BITS
+        tokens = type_ids.astype(np.uint32) << np.uint32(BREAK_BITS)
         return tokens, new_types, breaks, [found.starts, found.ends]
 
     def _line_breaks(self, chunks: Chunks) -> Breaks:

@@ -43,7 +43,7 @@ class Korean(Tagger):
         kiwi = _kiwi(self.settings.user_words, threads)
         for morphemes in kiwi.tokenize(map(self._in_lower_case, passages)):
             yield [
-                (each.form, each.lemma, _part_of_speech(tag := each.tag), tag, *each.span)
+                (each.form, each.lemma, _part_of_speech(each.tag), each.tag, each.start, each.end)
                 for each in morphemes
             ]
 

@@ -8,8 +8,9 @@ import re
 
 # A period after one of these titles and short forms ends no sentence.
 _ABBREVIATIONS = (
-    "mr mrs ms dr st prof rev hon capt col gen lt sgt jr sr messrs mme mlle mt vs cf vol fig pp"
-).split()
+    "mr", "mrs", "ms", "dr", "st", "prof", "rev", "hon", "capt", "col", "gen", "lt", "sgt",
+    "jr", "sr", "messrs", "mme", "mlle", "mt", "vs", "cf", "vol", "fig", "pp",
+)  # fmt: skip
 _NOT_AFTER_ABBREVIATION = "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS)
 _CLOSERS = r"""[)\]"'’”»_*」』）]*+"""
 _END = re.compile(

@@ -95,7 +95,8 @@ def _plain_letters(match: re.Match[str]) -> str:
 
 def _with_icu_breaks(lines: str) -> str:
     """Put a space at each of ICU's boundaries that lies beside a character in `_FOR_ICU`."""
-    result, done = [], 0
+    result: list[str] = []
+    done = 0
     while found := _NEEDS_ICU.search(lines, done):
         from icu4py.breakers import WordBreaker
 

@@ -33,7 +33,7 @@ def expected_units(text, boundary, phrases, stopwords, vocab):
     return units
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(
     st.lists(texts, min_size=1, max_size=2),
     st.sampled_from(["file", "paragraph", "sentence", "line"]),

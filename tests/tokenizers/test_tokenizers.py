@@ -1,12 +1,11 @@
 import sys
 import unicodedata
-from pathlib import Path
 
 import naive
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import SAMPLES, assert_same, cells_of, cramped, write_files
+from support import assert_same, cells_of, write_files
 
 import cooc
 from cooc.readers.cutting import SEPARATORS

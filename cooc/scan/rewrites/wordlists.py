@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from itertools import count, groupby, islice
+from itertools import groupby, islice, product
 
 import numpy as np
 
@@ -65,19 +65,17 @@ class WordList:
         """Each way in which each entry may stand in the corpus, as a line of tokens."""
         retyped = tokenizer_for(self._settings).retyped
         lines = (match[0] for match in re.finditer(".+", entries))
-        first = 0
+        number = 0
         while batch := list(islice(lines, _ENTRIES_AT_ONCE)):
-            readings = [
-                (number, reading)
-                for number, entry, tokens in zip(count(first), batch, tokenize(batch, self._settings))
-                for reading in {
-                    " ".join(tokens), "_".join(tokens), entry.replace(" ", "_"), *retyped(entry)
-                }
-                if reading
-            ]  # fmt: skip
-            self._entry_of_run.extend(np.array([number for number, _ in readings]))
-            yield "".join(f"{reading}\n" for _, reading in readings).encode(errors="replace")
-            first += len(batch)
+            readings, numbers = [], []
+            for entry, tokens in zip(batch, tokenize(batch, self._settings), strict=True):
+                as_one_token = "_".join(tokens), entry.replace(" ", "_"), *retyped(entry)
+                distinct = {" ".join(tokens), *as_one_token} - {""}
+                readings += distinct
+                numbers += [number] * len(distinct)
+                number += 1
+            self._entry_of_run.extend(np.array(numbers))
+            yield "\n".join([*readings, ""]).encode(errors="replace")
 
     @property
     def reach(self) -> int:
@@ -88,15 +86,17 @@ class WordList:
         """Take note of the corpus's next types."""
         symbols = self._runs.learn(words_of(types, self._settings.lemma))
         if COLUMN_SEPARATOR in types:
-            for name in ("tag", "pos"):
-                with_tags = self._runs.symbols_of(self._with_tags(types, name))
-                symbols = np.where(self._runs.is_end[with_tags], with_tags, symbols)
+            forms = ("word", "lemma") if self._settings.lemma else ("word",)
+            for form, tag in product(forms, ("tag", "pos")):
+                tagged = self._runs.symbols_of(self._with_tags(types, form, tag))
+                symbols = np.where(self._runs.is_end[tagged], tagged, symbols)
         self._single.extend(np.where(self._runs.is_end[symbols], symbols, -1))
 
-    def _with_tags(self, types: bytes, name: str) -> bytes:
-        # Kiwi adds `-I` to the tag of an irregular verb, but its lists leave that out.
-        tags = (tag.removesuffix(b"-I").removesuffix(b"-R") for tag in column(types, name))
-        text = as_lines(list(map(b"/".join, zip(column(types, "word"), tags, strict=True))))
+    def _with_tags(self, types: bytes, form: str, tag: str) -> bytes:
+        """Each type as two of its columns, spelled as the entry `을/JKO` is."""
+        # Kiwi adds `-I` or `-R` to the tag of some verbs, but its lists leave that out.
+        tags = (each.removesuffix(b"-I").removesuffix(b"-R") for each in column(types, tag))
+        text = as_lines(list(map(b"/".join, zip(column(types, form), tags, strict=True))))
         return tokenizer_for(self._settings).normalize(text.decode()).encode()
 
     @property
