@@ -57,7 +57,8 @@ def test_ppmi(hello_file):
         ("npmi", "0.474701"),
         ("t-score", "0.714286"),
         ("log-likelihood", "2.706241"),
-        ("logdice", "12.678072"),
+        ("logdice", "13.415037"),
+        ("jaccard", "0.500000"),
     ],
 )
 def test_collocates(hello_file, measure, score):

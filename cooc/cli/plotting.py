@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import cooc
-from cooc.base import choices
+from cooc.base.statistics_choices import MEASURE_NAMES, PLOT_DPI, PLOT_EDGES, PLOTS
 from cooc.cli import options, questions
 from cooc.cli.messages import Reporter
 from cooc.cli.options import command, count, option
@@ -13,22 +13,38 @@ from cooc.cli.options import command, count, option
 
 @command
 @options.file
-@options.words(required=True)
+@options.words()
 @options.output("A .png, .svg or .pdf file.", default="plot.png")
-@option("--kind", type=click.Choice(choices.PLOTS), default="map", help="What to draw.")
+@option("--kind", type=click.Choice(PLOTS), default="map", help="What to draw.")
 @count("--top", None, "Neighbours or collocates of each word.  [default: by kind]")
-@count("--min-count", 1, "Leave out neighbours and collocates seen fewer times.")
+@count("--min-count", None, "Bring in no word that is rarer than this.")
+@count("--min-pairs", None, "Leave out pairs with a lower count.")
+@option(
+    "--measure",
+    type=click.Choice(list(MEASURE_NAMES), case_sensitive=False),
+    help="How pairs are scored.  [default: logdice, or jaccard after --window whole]",
+)
+@count("--edges", None, f"Most edges in a network.  [default: {PLOT_EDGES}, if no word is named]")
+@option("--stopwords", metavar="FILE", help="Bring in none of these words.")
+@option("--title", type=questions.as_word, metavar="TEXT", help="Text above the picture.")
+@count("--dpi", PLOT_DPI, "Pixels per inch of a PNG.")
+@options.resources
 def plot(
     reporter: Reporter, file: str, words: tuple[str, ...], output: str, **settings: Any
 ) -> None:
-    """Draw words among their neighbours or collocates.
+    """Draw a map, a network, a heatmap or a trend.
+
+    A map places WORDS among their nearest neighbours. A network links them to their collocates,
+    or without WORDS shows the corpus's strongest pairs. A heatmap tabulates them.
 
     \b
-    Example:
+    Examples:
       cooc plot matrix.svd.npz king paris piano -o map.png
+      cooc plot matrix.npz --kind network --stopwords stop.txt -o network.pdf
     """
-    chosen = questions.all_words(words)
-    cooc.plot(cooc.load(file), chosen, output, on_error=reporter.failed, **settings)
+    space = cooc.load(file, threads=settings["threads"])
+    chosen = questions.all_words(words) if words else None
+    cooc.plot(space, chosen, output, on_error=reporter.failed, **settings)
     reporter.wrote(output)
 
 

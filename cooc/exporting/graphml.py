@@ -1,73 +1,69 @@
 """The strongest associations in a matrix, as a GraphML network."""
 
 from collections.abc import Iterator
-from xml.sax.saxutils import escape
+from html import escape
 
 import numpy as np
 
-from cooc.base.arrays import Array
 from cooc.base.escaping import visible
-from cooc.model.measures import logdice
-from cooc.model.rows import Cells
+from cooc.base.ranking import rounded
+from cooc.model.rows import Cells, even_slices
 from cooc.model.space import Space
-from cooc.query.ranking import best, rounded
+from cooc.query import networks
+from cooc.runtime.budget import Stream
 from cooc.runtime.resources import Resources
-from cooc.vectors.association import Margins
+from cooc.vectors.association import MARGIN_BYTES, frequencies_of
 
-_PRIOR_PAIRS = 100
+_BATCH = 2**13  # nodes or edges formatted at once
 _HEAD = """<?xml version="1.0" encoding="UTF-8"?>
 <graphml xmlns="http://graphml.graphdrawing.org/xmlns">
 <key id="label" for="node" attr.name="label" attr.type="string"/>
 <key id="count" for="node" attr.name="count" attr.type="long"/>
+<key id="frequency" for="node" attr.name="frequency" attr.type="long"/>
+<key id="community" for="node" attr.name="community" attr.type="int"/>
 <key id="weight" for="edge" attr.name="weight" attr.type="double"/>
-<graph edgedefault="{}">
+<graph edgedefault="%s">
 """
+_NODE = (
+    '<node id="n%d"><data key="label">%s</data><data key="count">%d</data>'
+    '<data key="frequency">%d</data><data key="community">%d</data></node>\n'
+)
+_EDGE = '<edge source="n%d" target="n%d"><data key="weight">%.6f</data></edge>\n'
 
 
 def association_network(
     space: Space, cells: Cells, edges: int, resources: Resources
 ) -> Iterator[bytes]:
     """Edges weigh logDice for counts, and PPMI for PPMI. They are directed if the window is."""
-    undirected = space.origin.build.context.symmetric
-    sources, targets, weights = _strongest(space, cells, edges, undirected, resources)
-    yield _HEAD.format("undirected" if undirected else "directed").encode()
-    nodes = np.union1d(sources, targets)
-    names = dict(zip(nodes.tolist(), space.vocabulary.spell(nodes), strict=True))
-    for node, word in names.items():
-        label = f'<data key="label">{escape(visible(word))}</data>'
-        count = f'<data key="count">{space.counts[node]}</data>'
-        yield f'<node id="n{node}">{label}{count}</node>\n'.encode()
-    for source, target, weight in zip(sources, targets, rounded(weights), strict=True):
-        data = f'<data key="weight">{weight:.6f}</data>'
-        yield f'<edge source="n{source}" target="n{target}">{data}</edge>\n'.encode()
+    clustering_bytes, ranking_bytes = networks.network_bytes(min(edges, len(cells.data)))
+    resources = resources.reserve(
+        space.fixed_bytes + clustering_bytes,
+        f"A network of {edges:,} edges from {space.name}",
+        (Stream.WORDS + Stream.RESULTS, MARGIN_BYTES * len(space) + ranking_bytes),
+    )
+
+    def document() -> Iterator[bytes]:
+        allowed = np.ones(len(space), bool)
+        if space.kind == "counts":
+            allowed = networks.common_enough(space, allowed, edges)
+        score = networks.scorer_for(space, None, resources)
+        found = networks.strongest_edges(space, allowed, edges, score, resources)
+        yield from as_graphml(space, found, directed=not space.origin.build.context.symmetric)
+
+    return document()
+
+
+def as_graphml(space: Space, edges: networks.Edges, *, directed: bool) -> Iterator[bytes]:
+    yield (_HEAD % ("directed" if directed else "undirected")).encode()
+    communities = networks.communities(edges)
+    for batch in even_slices(len(edges.nodes), _BATCH):
+        ids = edges.nodes[batch]
+        labels = [escape(visible(word), quote=False) for word in space.vocabulary.words_at(ids)]
+        numbers = space.counts[ids], frequencies_of(space)[ids], communities[batch]
+        for node in zip(ids.tolist(), labels, *(each.tolist() for each in numbers), strict=True):
+            yield (_NODE % node).encode()
+    for batch in even_slices(len(edges), _BATCH):
+        columns = edges.sources[batch], edges.targets[batch], rounded(edges.scores[batch])
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        yield "".join(_EDGE % row for row in rows).encode()
     yield b"</graph>\n</graphml>\n"
-
-
-def _strongest(
-    space: Space, cells: Cells, edges: int, undirected: bool, resources: Resources
-) -> list[Array]:
-    margins = Margins.of(space, resources) if space.kind == "counts" else None
-
-    def strongest_in(rows: slice) -> list[Array]:
-        band = cells.band(rows)
-        sources = band.spread(np.arange(rows.start, rows.stop))
-        weights = merits = band.data.astype(np.float64)
-        if margins:
-            pairs = margins.pairs(band, rows)
-            # Two rare words that met once have a perfect logDice, so it counts only with evidence.
-            weights = logdice(pairs)
-            merits = weights + np.log2(pairs.observed / (pairs.observed + _PRIOR_PAIRS))
-        usable = sources < band.indices if undirected else sources != band.indices
-        return _top([column[usable] for column in (sources, band.indices, weights, merits)], edges)
-
-    held: list[list[Array]] = []
-    for found in resources.run("Ranking", strongest_in, cells.bands(resources.band_cells)):
-        held.append(found)
-        if sum(len(part[0]) for part in held) > 2 * edges:
-            held = [_top(list(map(np.concatenate, zip(*held, strict=True))), edges)]
-    return _top(list(map(np.concatenate, zip(*held, strict=True))), edges)[:3]
-
-
-def _top(columns: list[Array], size: int) -> list[Array]:
-    chosen = np.sort(best(columns[-1], size))
-    return [column[chosen] for column in columns]

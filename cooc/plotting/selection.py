@@ -1,88 +1,282 @@
-"""Which words and numbers go into each kind of picture."""
+"""Which words and numbers go into a map, a network or a heatmap."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from cooc.base.arrays import F64, I64, Array
-from cooc.model.measures import logdice
+from cooc.base.arrays import F64, I64, Array, Mask
+from cooc.base.errors import DataError
+from cooc.base.ranking import rounded
+from cooc.base.statistics_choices import MEASURE_NAMES
+from cooc.model.rows import Cells
 from cooc.model.space import Space
-from cooc.plotting.layout import hops
+from cooc.query import networks
+from cooc.query.attestation import reaches, strongest
 from cooc.query.cosines import exact_cosines
 from cooc.query.lookup import resolve
-from cooc.query.ranking import best, rounded
 from cooc.query.similarity import similar
 from cooc.runtime.resources import Resources
-from cooc.vectors.association import Margins
+from cooc.vectors.association import frequencies_of
 
-Link = tuple[int, int, float]
-"""A query's place among the queries, the id of a word that it brings, and their score."""
+_UNITS = {"file": "Documents", "paragraph": "Paragraphs", "line": "Lines", "sentence": "Sentences"}
 
 
-class Graph(NamedTuple):
-    words: list[str]  # the queries first
-    links: F64  # the score of each query (row) with each word that it brought, and otherwise NaN
-    distances: F64  # how far apart each two words belong
+@dataclass(frozen=True)
+class Neighbourhood:
+    words: list[str]
+    queries: int  # how many of the words, at the start, were asked for
+    owners: list[int]  # for each word, the query that it is closest to
+    cosines: F64  # of each two words
+
+
+@dataclass(frozen=True)
+class Network:
+    words: list[str]
+    queries: int  # how many of the words, at the start, were asked for
+    frequencies: I64
+    ends: I64  # for each edge, the places of its two words
+    scores: F64
+    groups: I64  # for each word, a place in `group_names`, or -1
+    # The rest is for the legend.
+    group_names: list[str]
+    group_heading: str
+    other_groups: str
+    frequency_heading: str
     measure: str
+    caption: str
 
 
-class Table(NamedTuple):
-    words: list[str]  # of the columns; the first of them also name the rows
-    values: Array
+@dataclass(frozen=True)
+class Table:
+    rows: list[str]
+    columns: list[str]
+    values: F64  # NaN for a pair that was not seen
     measure: str
+    are_counts: bool = False
+    caption: str = ""
 
 
-def neighbourhood(space: Space, queries: I64, top: int, min_count: int) -> Graph:
-    ids, links = _joined(queries, _neighbours(space, queries, top, min_count))
-    return Graph(space.vocabulary.spell(ids), links, 1 - _cosines(space, ids), "cosine")
+@dataclass(frozen=True)
+class Trend:
+    queries: list[str]
+    field: str
+    groups: list[str]
+    per_million: F64  # for each query and group
+    caption: str
 
 
-def collocations(space: Space, queries: I64, top: int, min_count: int) -> Graph:
-    ids, links = _joined(queries, _contexts(space, queries, top, min_count))
-    measure = "logDice" if space.kind == "counts" else "PPMI"
-    return Graph(space.vocabulary.spell(ids), links, hops(~np.isnan(links)), measure)
+@dataclass(frozen=True)
+class Request:
+    space: Space
+    queries: I64
+    top: int  # words that each query brings
+    allowed: Mask  # the words that it may bring
+    min_count: int | None
+    min_pairs: float | None
+    measure: str | None
+    edges: int | None
+    resources: Resources
+
+    @cached_property
+    def _chosen_measure(self) -> str | None:
+        """Jaccard is the custom for units. It ranks pairs in the same order as logDice."""
+        if self.space.kind != "counts":
+            return self.measure
+        return self.measure or ("logdice" if self.space.units is None else "jaccard")
+
+    @cached_property
+    def score(self) -> networks.Scorer:
+        return networks.scorer_for(self.space, self._chosen_measure, self.resources)
+
+    @property
+    def measure_name(self) -> str:
+        if self._chosen_measure == "count":
+            return self.count_name
+        return MEASURE_NAMES[self._chosen_measure] if self._chosen_measure else "PPMI"
+
+    @property
+    def count_name(self) -> str:
+        return "count" if self.space.origin.build.context.weights == "flat" else "weighted count"
+
+    def row(self, query: np.integer) -> Cells:
+        row = self.space.cells("plot").row(int(query))
+        return row.where(reaches(row.data, self.min_pairs))
+
+    def collocates(self, query: np.integer) -> tuple[Array, F64]:
+        """The ids and scores of the other words that a query brings, as `collocates` ranks them."""
+        row = self.row(query)
+        row = row.where(self.allowed[row.indices] & (row.indices != query))
+        scores = self.score(row, np.array([query]))
+        # PPMI weights no longer tell how often a pair was seen, so they are ranked as they are.
+        min_pairs = self.min_pairs if self.space.kind == "counts" else 1
+        chosen = strongest(scores, row.data, self.top, min_pairs)
+        return row.indices[chosen], scores[chosen]
 
 
-def table(space: Space, queries: I64, top: int, min_count: int) -> Table:
-    if space.kind == "svd":
-        ids, _ = _joined(queries, _neighbours(space, queries, top, min_count))
-        return Table(space.vocabulary.spell(ids), _cosines(space, ids), "cosine")
-    ids, _ = _joined(queries, _contexts(space, queries, top, min_count))
-    values = space.cells("plot").take(queries).columns(ids)
-    return Table(space.vocabulary.spell(ids), values, "count" if space.kind == "counts" else "PPMI")
+def select(kind: str, request: Request) -> Neighbourhood | Network | Table:
+    if kind == "map":
+        return neighbourhood(request)
+    if kind == "network":
+        return network_of_words(request) if len(request.queries) else corpus_network(request)
+    if request.space.kind == "svd":
+        found = neighbourhood(request)
+        return Table(found.words, found.words, found.cosines, "cosine")
+    return cells_table(request)
 
 
-def _neighbours(space: Space, queries: I64, top: int, min_count: int) -> list[Link]:
-    words = space.vocabulary.spell(queries)
-    found = similar(space, words, top=top, min_count=min_count) if top else []
-    ids = resolve(space, [row.word for row in found], need_contexts=False).tolist()
-    return [(words.index(row.query), i, row.score) for row, i in zip(found, ids, strict=True)]
-
-
-def _contexts(space: Space, queries: I64, top: int, min_count: int) -> list[Link]:
-    """The strongest other words in each query's row: by logDice, or by the PPMI that it holds."""
-    links: list[Link] = []
-    for place, query in enumerate(queries if top else []):
-        row = space.cells("plot").row(query)
-        row = row.where((space.counts[row.indices] >= min_count) & (row.indices != query))
-        scores = row.data
-        if space.kind == "counts":
-            scores = logdice(Margins.of(space, Resources.of()).pairs(row, query[None]))
-        links += [(place, row.indices[i], scores[i]) for i in best(scores, top)]
-    return links
-
-
-def _joined(queries: I64, links: list[Link]) -> tuple[I64, F64]:
-    """Every word once, and the links as a matrix."""
-    ids = list(dict.fromkeys([*queries, *(word for _, word, _ in links)]))
-    scores = np.full((len(queries), len(ids)), np.nan)
-    for place, word, score in links:
-        scores[place, ids.index(word)] = score
-    return np.array(ids, np.int64), scores
-
-
-def _cosines(space: Space, ids: I64) -> F64:
+def neighbourhood(request: Request) -> Neighbourhood:
+    space, resources = request.space, request.resources
+    queries = space.vocabulary.words_at(request.queries)
+    found = []
+    if request.top:
+        found = similar(
+            space,
+            queries,
+            top=request.top,
+            min_count=request.min_count or 1,
+            threads=resources.threads,
+            memory=resources.budget.limit,
+        )
+    neighbours = resolve(space, [row.word for row in found], need_contexts=False)
+    ids = distinct(request.queries, neighbours)
     first, second = np.triu_indices(len(ids), 1)
     cosines = np.eye(len(ids))
     cosines[first, second] = cosines[second, first] = exact_cosines(space, ids[first], ids[second])
-    return rounded(cosines)
+    closest = cosines[: len(queries), len(queries) :].argmax(axis=0)
+    owners = [*range(len(queries)), *closest.tolist()]
+    return Neighbourhood(space.vocabulary.words_at(ids), len(queries), owners, rounded(cosines))
+
+
+def corpus_network(request: Request) -> Network:
+    """The strongest pairs of the whole corpus, grouped into communities."""
+    space, allowed = request.space, request.allowed
+    assert request.edges is not None
+    if request.min_count is None:
+        allowed = networks.common_enough(space, allowed, request.edges)
+    edges = _edges_among(request, allowed, request.edges, request.min_pairs)
+    if not len(edges):
+        raise DataError(
+            f"No two words of {space.name} are left to link. Lower --min-count or --min-pairs, "
+            "or use more text."
+        )
+    ids, groups = edges.nodes, networks.communities(edges) - 1
+    frequencies = frequencies_of(space)
+    names = []
+    for group in range(groups.max() + 1):  # Each is named after its commonest word.
+        members = ids[groups == group]
+        names.append(f"{group + 1}  {space.vocabulary[members[frequencies[members].argmax()]]}")
+    caption = (
+        f"The {len(edges):,} strongest pairs by {request.measure_name}, among the "
+        f"{allowed.sum():,} words with a frequency of {frequencies[allowed].min():,} or more."
+    )
+    return _network(request, ids, edges, groups, names, "Community", "others", caption)
+
+
+def network_of_words(request: Request) -> Network:
+    """The queries and their collocates, with every edge among them that is strong enough.
+
+    Suppose that `clever` is among the best of `woman` at 7.1, and just misses the list of `man`
+    at 7.5. Without the second edge, the picture would show a contrast that is not there.
+    """
+    space, queries = request.space, request.queries
+    collocates, scores = zip(*map(request.collocates, queries), strict=True)
+    ids = distinct(queries, *collocates)
+    is_node = np.zeros(len(space), bool)
+    is_node[ids] = True
+    edges = _edges_among(request, is_node, len(ids) ** 2, request.min_pairs or 1)
+    weakest = rounded(np.concatenate(scores)).min(initial=np.inf)
+    if request.edges is not None and request.edges < len(edges):
+        weakest = max(weakest, rounded(edges.scores)[request.edges - 1])
+    edges = edges[rounded(edges.scores) >= weakest]
+    ids = distinct(queries, ids[np.isin(ids, edges.nodes)])
+
+    # A collocate has the colour of its query, unless it is linked to several.
+    linked = np.zeros((len(ids), len(ids)), bool)
+    linked[*_places(ids, edges).T] = True
+    linked = (linked | linked.T)[: len(queries)]
+    groups = np.where(linked.sum(axis=0) == 1, linked.argmax(axis=0), -1)
+    groups[: len(queries)] = range(len(queries))
+    caption = "No collocates."
+    if len(edges):
+        caption = (
+            f"Every pair of these words with a {request.measure_name} of "
+            f"{edges.scores.min():.4g} or more is linked."
+        )
+    names = space.vocabulary.words_at(queries)
+    return _network(request, ids, edges, groups, names, "Linked only to", "several", caption)
+
+
+def _edges_among(
+    request: Request, allowed: Mask, top: int, min_pairs: float | None
+) -> networks.Edges:
+    """One edge for a pair. An uneven window gives two, so twice as many are sought at first."""
+    found = networks.strongest_edges(
+        request.space, allowed, 2 * top, request.score, request.resources, min_pairs
+    )
+    return found.one_for_each_pair()[:top]
+
+
+def _network(
+    request: Request,
+    ids: I64,
+    edges: networks.Edges,
+    groups: I64,
+    group_names: list[str],
+    group_heading: str,
+    other_groups: str,
+    caption: str,
+) -> Network:
+    space, context = request.space, request.space.origin.build.context
+    if context.weights != "flat":
+        caption += " Counts of pairs are weighted by distance."
+    return Network(
+        words=space.vocabulary.words_at(ids),
+        queries=len(request.queries),
+        frequencies=frequencies_of(space)[ids],
+        ends=_places(ids, edges),
+        scores=edges.scores,
+        groups=groups,
+        group_names=group_names,
+        group_heading=group_heading,
+        other_groups=other_groups,
+        frequency_heading="Frequency" if space.units is None else _UNITS[context.boundary],
+        measure=request.measure_name,
+        caption=caption,
+    )
+
+
+def cells_table(request: Request) -> Table:
+    """A column for each query and a row for each collocate, or else a square of the queries."""
+    space, queries = request.space, request.queries
+    collocates = distinct(*(request.collocates(query)[0] for query in queries))
+    contexts = collocates if len(collocates) else queries
+    values = np.full((len(queries), len(contexts)), np.nan)
+    order = np.argsort(contexts)
+    for place, query in enumerate(queries):
+        row = request.row(query)
+        row = row.where(np.isin(row.indices, contexts))
+        columns = order[np.searchsorted(contexts, row.indices, sorter=order)]
+        values[place, columns] = (
+            request.score(row, queries[[place]]) if request.measure else row.data
+        )
+
+    are_counts = space.kind == "counts" and request.measure in (None, "count")
+    shown = request.count_name if are_counts else request.measure_name
+    query_words, context_words = map(space.vocabulary.words_at, (queries, contexts))
+    if not len(collocates):
+        return Table(query_words, context_words, values, shown, are_counts)
+    caption = f"Rows are the strongest collocates of each word, by {request.measure_name}."
+    return Table(context_words, query_words, values.T, shown, are_counts, caption)
+
+
+def distinct(*groups: Array) -> I64:
+    """Every id once, in order of first appearance."""
+    return np.array(list(dict.fromkeys(np.concatenate(groups).tolist())), np.int64)
+
+
+def _places(ids: I64, edges: networks.Edges) -> I64:
+    """For each edge, where in `ids` its two words are."""
+    order = np.argsort(ids)
+    ends = np.column_stack([edges.sources, edges.targets])
+    return order[np.searchsorted(ids, ends, sorter=order)]

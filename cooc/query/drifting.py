@@ -1,34 +1,39 @@
-"""`drift`: the words whose company differs most between two corpora.
-
-A word's profile in a corpus is how far each common context is from chance. Its two profiles never
-agree fully, and for a rare word they hardly agree at all. So each word is judged against itself:
-its pairs are pooled and dealt out to the two corpora again at random, which shows the agreement
-to expect if nothing had changed. The score is how much of that is missing.
-"""
+"""`drift`: the words whose company differs most between two corpora. See `profiles.py` too."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from cooc.base.arguments import public
-from cooc.base.arrays import F64, I64, divide_or_zero
-from cooc.base.errors import DataError, require_range
+from cooc.base.arguments import Size, public
+from cooc.base.arrays import F64, I64, Array, Mask
+from cooc.base.errors import DataError, WordError, require_range
+from cooc.base.ranking import best, rounded
 from cooc.model.measures import Pairs, logdice
-from cooc.model.rows import Cells, cut_bands
+from cooc.model.rows import Cells, cut_bands, even_slices
 from cooc.model.space import Space
-from cooc.query.collocation import RARE_PAIR
-from cooc.query.ranking import best, best_if_sure, rounded
+from cooc.query.attestation import THIN_COUNT, best_first_among
+from cooc.query.lookup import OnError, Words, resolve
+from cooc.query.matrix_contexts import SCORED_CELL_BYTES
+from cooc.query.profiles import lost_agreement
+from cooc.runtime.budget import Stream
 from cooc.runtime.resources import Progress, Resources
-from cooc.vectors.association import Margins
+from cooc.vectors.association import MARGIN_BYTES, Margins, Totals
 
 _CONTEXTS = 500  # Rarer contexts say more about topics than about how a word is used.
-_DAMPING = 0.3  # keeps a word with little agreement to lose from scoring high by chance
-_MIN_COUNT_RANGE = 20, 100
-_LEAST_JUDGED = 50  # words, however small the corpora
-_DEALT_WORDS, _MOST_DEALS = 8000, 8
+_CONTEXT_CANDIDATES = 10 * _CONTEXTS  # the old corpus's commonest words, among which they are
 _TYPICAL_CONTEXTS = 5
-_BAND_CELLS = 2**18  # fixed, because each band has its own random numbers
+_USUAL_TOP = 20
+
+# The default --min-count follows the size of the corpora within this range, but is always low
+# enough for `_LEAST_JUDGED` words.
+_MIN_COUNT_RANGE = 20, 100
+_LEAST_JUDGED = 50
+
+# A small corpus needs the average of several deals, and can afford it.
+_DEALT_WORDS, _MOST_DEALS = 8000, 8
+_DENSE_ROW_CELLS = 4 * _CONTEXTS  # what a word's profiles weigh, in cells of the matrix
+_MATCHED_WORD_BYTES = 250  # a Python string, its entry in a dict, and its two ids
 
 
 class Shift(NamedTuple):
@@ -40,35 +45,43 @@ class Shift(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Corpus:
+class Side:
+    """One of the two corpora."""
+
     space: Space
-    cells: Cells
-    margins: Margins
-    ids: I64  # of the shared words
+    name: str
+    eligible: Mask | None = None  # the words that are spread over its documents, where known
 
-    def table(self, words: I64, contexts: I64) -> tuple[F64, F64]:
-        """Observed and expected counts for some shared words and contexts."""
-        rows, columns = self.ids[words], self.ids[contexts]
-        observed = self.cells.take(rows).columns(columns).astype(np.float64)
-        margins = self.margins
-        pairs = Pairs(observed, margins.rows[rows, None], margins.columns[columns], margins.total)
-        return observed, pairs.expected
+    @property
+    def cells(self) -> Cells:
+        return self.space.cells("drift", "counts")
 
-    def typical_contexts(self, word: int) -> list[str]:
-        row = self.cells.row(self.ids[word])
-        pairs = self.margins.pairs(row, self.ids[[word]])
-        sure = (pairs.observed > RARE_PAIR) & (pairs.observed > pairs.expected)
-        chosen = best_if_sure(logdice(pairs), sure, _TYPICAL_CONTEXTS)
-        return self.space.vocabulary.spell(row.indices[chosen])
+    def admits(self, ids: Array) -> Mask:
+        return np.ones(len(ids), bool) if self.eligible is None else self.eligible[ids]
+
+    def table(self, words: I64, contexts: I64, margins: Margins) -> Pairs:
+        """Dense counts, with a row for each word and a column for each context."""
+        observed = self.cells.take(words).columns(contexts).astype(np.float64)
+        return Pairs(observed, margins.rows[words, None], margins.columns[contexts], margins.total)
+
+    def typical_contexts(self, word_id: int, totals: Totals) -> list[str]:
+        row = self.cells.row(word_id)
+        pairs = totals.pairs(row, np.array([word_id]))
+        telling = (pairs.observed > THIN_COUNT) & (pairs.observed > pairs.expected)
+        preferred = telling & self.admits(row.indices)
+        chosen = best_first_among(logdice(pairs), preferred, _TYPICAL_CONTEXTS)
+        return self.space.vocabulary.words_at(row.indices[chosen])
 
 
 @public
 def drift(
     old: Space,
     new: Space,
+    words: Words | None = None,
     *,
-    top: int = 20,
-    min_count: int | None = None,
+    top: Size | None = None,
+    min_count: Size | None = None,
+    on_error: OnError = None,
     threads: int | None = None,
     memory: int | str | None = None,
     progress: Progress | None = None,
@@ -77,87 +90,140 @@ def drift(
 
     Only words seen `min_count` times in each are judged: by default up to 100, by corpus size.
     """
-    require_range("--top", top, 1)
+    for option, value in [("--top", top), ("--min-count", min_count)]:
+        if value is not None:
+            require_range(option, value, 1)
     resources = Resources.of(threads, memory, progress)
-    before, after = _align(old, new, min_count or _MIN_COUNT_RANGE[0], resources)
-    counts = np.minimum(old.counts[before.ids], new.counts[after.ids])
-    contexts = best(counts, _CONTEXTS)
-    if min_count is None:
-        usual = np.clip(counts[contexts].min(initial=2**62), *_MIN_COUNT_RANGE)
-        min_count = int(counts[contexts[:_LEAST_JUDGED]].min(initial=usual))
-    require_range("--min-count", min_count, 1)
-    has_contexts = (old.norms[before.ids] > 0) & (new.norms[after.ids] > 0)
-    words = np.flatnonzero((counts >= min_count) & has_contexts)
-    if not len(words):
+    named = None if words is None else [words] if isinstance(words, str) else list(words)
+    sides = Side(old, old.name), Side(new, new.name)
+    return _shifts(*sides, named, top, min_count, on_error, resources)
+
+
+def _shifts(
+    old: Side,
+    new: Side,
+    named: list[str] | None,
+    top: int | None,
+    min_count: int | None,
+    on_error: OnError,
+    resources: Resources,
+) -> list[Shift]:
+    """Here a word is a pair of ids, so a list of words is an array with two columns."""
+    _require_comparable(old, new)
+    least_count = min_count or _MIN_COUNT_RANGE[0]
+    resources = _reserve(old, new, least_count, resources)
+    shared = _shared_words(old, new, least_count)
+    counts = np.minimum(old.space.counts[shared[:, 0]], new.space.counts[shared[:, 1]])
+    commonest = best(counts, _CONTEXTS)
+    least_count = min_count or _usual_min_count(counts[commonest])
+    has_contexts = (old.space.norms[shared[:, 0]] > 0) & (new.space.norms[shared[:, 1]] > 0)
+    judged, contexts = shared[(counts >= least_count) & has_contexts], shared[commonest]
+    if not len(judged):
+        spread = "" if old.eligible is None else " and spread over documents"
         raise DataError(
-            f"No word occurs {min_count} times, with contexts, in both {old.name} and {new.name}. "
-            "Lower --min-count, or use more text."
+            f"No word occurs {least_count} times, with contexts{spread}, in both {old.name} and "
+            f"{new.name}. Lower --min-count{' or --min-docs' if spread else ''}, or use more text."
         )
 
-    # A small corpus needs the average of several deals, and can afford it.
-    deals = int(np.clip(_DEALT_WORDS // len(words), 1, _MOST_DEALS))
-
-    def score(band: slice) -> F64:
-        tables = before.table(words[band], contexts), after.table(words[band], contexts)
-        return _lost_agreement(*tables[0], *tables[1], deals, seed=band.start)
-
-    sizes = np.maximum(*(corpus.cells.sizes_of(corpus.ids[words]) for corpus in (before, after)))
-    bands = cut_bands(sizes + 4 * _CONTEXTS, _BAND_CELLS)
-    scores = rounded(np.concatenate(list(resources.run("Comparing", score, bands))))
+    words = judged if named is None else _named_words(old, new, named, min_count or 1, on_error)
+    if not len(words):
+        return []
+    deals = int(np.clip(_DEALT_WORDS // len(judged), 1, _MOST_DEALS))
+    scores = _scores(old, new, words, contexts, deals, resources)
+    old_totals, new_totals = Totals.of(old.space, resources), Totals.of(new.space, resources)
+    ranked = best(scores, top or (_USUAL_TOP if named is None else len(words)))
     return [
         Shift(
             rank,
-            old.vocabulary[before.ids[words[place]]],
+            old.space.vocabulary[words[place, 0]],
             float(scores[place]),
-            before.typical_contexts(words[place]),
-            after.typical_contexts(words[place]),
+            old.typical_contexts(words[place, 0], old_totals),
+            new.typical_contexts(words[place, 1], new_totals),
         )
-        for rank, place in enumerate(best(scores, top), 1)
+        for rank, place in enumerate(ranked, 1)
     ]
 
 
-def _align(old: Space, new: Space, min_count: int, resources: Resources) -> tuple[_Corpus, _Corpus]:
-    cells = old.cells("drift", "counts"), new.cells("drift", "counts")
-    comparable = "window", "weights", "tokenizer", "keep_case"
-    old.origin.build.require_same(new.origin.build, comparable, f"{old.name} and {new.name}")
-    before, after = _candidates(old, min_count), _candidates(new, min_count)
-    shared = [(number, after[word]) for word, number in before.items() if word in after]
-    old_ids, new_ids = np.array(shared, np.int64).reshape(-1, 2).T
-    return (
-        _Corpus(old, cells[0], Margins.of(old, resources), old_ids),
-        _Corpus(new, cells[1], Margins.of(new, resources), new_ids),
+def _require_comparable(old: Side, new: Side) -> None:
+    for side in (old, new):
+        side.space.cells("drift", "counts")
+    settings = old.space.origin.build
+    options = ["window", "weights", "tokenizer", "keep_case", "lemma"]
+    if settings.context.window == "whole":
+        options.append("boundary")
+    settings.require_same(new.space.origin.build, options, f"{old.name} and {new.name}")
+
+
+def _reserve(old: Side, new: Side, least_count: int, resources: Resources) -> Resources:
+    vocabulary = old.space.vocabulary
+    matched = int(np.count_nonzero(vocabulary.counts >= least_count)) + _CONTEXT_CANDIDATES
+    spelling_bytes = 4 * len(vocabulary.text) // len(vocabulary)  # a string's worst, for each word
+    longest_row = max(_longest_row(old.cells), _longest_row(new.cells))
+    needed = (
+        min(matched, len(vocabulary)) * (_MATCHED_WORD_BYTES + spelling_bytes)
+        + MARGIN_BYTES * (len(old.space) + len(new.space))
+        + SCORED_CELL_BYTES * longest_row
+    )
+    return resources.reserve(
+        old.space.fixed_bytes + new.space.fixed_bytes,
+        f"Comparing the words of {old.name} and {new.name}",
+        (Stream.WORDS + Stream.RESULTS, needed),
     )
 
 
-def _candidates(space: Space, min_count: int) -> dict[str, int]:
-    """The ids of words that may be judged or be contexts. Most of a vocabulary is too rare."""
-    least = min(min_count, np.sort(space.counts)[-10 * _CONTEXTS :][0])
-    keep = space.counts >= least
-    return dict(zip(space.vocabulary.only(keep).words, np.flatnonzero(keep).tolist(), strict=True))
+def _longest_row(cells: Cells) -> int:
+    """Found a block at a time, because memory has not been granted yet."""
+    blocks = even_slices(len(cells), 2**16)
+    return max(int(np.diff(cells.indptr[rows.start : rows.stop + 1]).max()) for rows in blocks)
 
 
-def _lost_agreement(
-    old: F64, old_expected: F64, new: F64, new_expected: F64, deals: int, seed: int
+def _shared_words(old: Side, new: Side, least_count: int) -> I64:
+    """The words of both that may be judged or be contexts. Most of a vocabulary is too rare."""
+    wanted = old.space.counts >= least_count
+    wanted[best(old.space.counts, _CONTEXT_CANDIDATES)] = True
+    old_ids = np.flatnonzero(wanted)
+    new_ids = new.space.vocabulary.find(old.space.vocabulary.words_at(old_ids))
+    pairs = [ids for ids in zip(old_ids.tolist(), new_ids, strict=True) if ids[1] is not None]
+    shared = np.array(pairs, np.int64).reshape(-1, 2)
+    return shared[old.admits(shared[:, 0]) & new.admits(shared[:, 1])]
+
+
+def _usual_min_count(context_counts: I64) -> int:
+    """The count of the rarest context, within limits. `context_counts` are in falling order."""
+    if not len(context_counts):
+        return _MIN_COUNT_RANGE[0]
+    usual = np.clip(context_counts[-1], *_MIN_COUNT_RANGE)
+    return int(min(usual, context_counts[:_LEAST_JUDGED][-1]))
+
+
+def _named_words(old: Side, new: Side, named: list[str], min_count: int, on_error: OnError) -> I64:
+    def id_in(side: Side, word: str) -> int:
+        [word_id] = resolve(side.space, word)
+        if (count := side.space.counts[word_id]) < min_count:
+            raise WordError(f"'{word}' has a count of {count} in {side.name}. Lower --min-count.")
+        return int(word_id)
+
+    found = []
+    for word in named:
+        try:
+            found.append((id_in(old, word), id_in(new, word)))
+        except WordError as error:
+            if on_error is None:
+                raise
+            on_error(error)
+    return np.array(list(dict.fromkeys(found)), np.int64).reshape(-1, 2)
+
+
+def _scores(
+    old: Side, new: Side, words: I64, contexts: I64, deals: int, resources: Resources
 ) -> F64:
-    random = np.random.default_rng(seed)
+    old_margins, new_margins = Margins.of(old.space, resources), Margins.of(new.space, resources)
 
-    def agreement(first: F64, second: F64) -> F64:
-        a, b = _residuals(first, old_expected), _residuals(second, new_expected)
-        lengths = np.linalg.norm(a, axis=1) * np.linalg.norm(b, axis=1)
-        return divide_or_zero(np.einsum("ij,ij->i", a, b), lengths)
+    def score(band: slice) -> F64:
+        old_table = old.table(words[band, 0], contexts[:, 0], old_margins)
+        new_table = new.table(words[band, 1], contexts[:, 1], new_margins)
+        return lost_agreement(old_table, new_table, deals, seeds=words[band, 0])
 
-    pooled = old + new
-    draws = np.ceil(pooled)  # Weighted counts are not whole, so their draws weigh less than 1.
-    old_share = divide_or_zero(old_expected, old_expected + new_expected)
-
-    def agreement_after_dealing() -> F64:
-        dealt = pooled * divide_or_zero(random.binomial(draws.astype(int), old_share), draws)
-        return agreement(dealt, pooled - dealt)
-
-    by_chance = np.maximum(np.mean([agreement_after_dealing() for _ in range(deals)], axis=0), 0)
-    return np.clip((by_chance - agreement(old, new)) / (by_chance + _DAMPING), 0, None)
-
-
-def _residuals(observed: F64, expected: F64) -> F64:
-    """Anscombe's square root gives rare and common contexts the same amount of noise."""
-    return np.sqrt(observed + 3 / 8) - np.sqrt(expected + 3 / 8)
+    sizes = np.maximum(old.cells.sizes_of(words[:, 0]), new.cells.sizes_of(words[:, 1]))
+    bands = cut_bands(sizes + _DENSE_ROW_CELLS, resources.band_cells)
+    return rounded(np.concatenate(list(resources.run("Comparing", score, bands))))

@@ -1,16 +1,19 @@
 """The totals of a count matrix, against which an association measure judges its cells."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from cooc.base.arrays import F64, Array
+from cooc.base.arrays import F64, I64, Array
 from cooc.model.measures import Pairs
 from cooc.model.measures import pmi as pmi  # until weighting.py has moved
 from cooc.model.rows import Cells
 from cooc.model.space import Space
 from cooc.runtime.resources import Resources
+
+MARGIN_BYTES = 32
+"""For each word: its row and column sums, and the arrays from which bands are cut."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Margins:
 
     @classmethod
     def of(cls, counts: Space, resources: Resources) -> "Margins":
+        """Adding up reads the whole matrix, so it is done once for each space."""
         if counts not in _known_margins:
             _known_margins[counts] = cls._add_up(counts, resources)
         return _known_margins[counts]
@@ -30,8 +34,9 @@ class Margins:
     @classmethod
     def _add_up(cls, counts: Space, resources: Resources) -> "Margins":
         cells = counts.cells("Association", "counts")
+        # A sum needs under a quarter of the memory that other work needs for each cell.
         bands = cells.bands(4 * resources.band_cells)
-        rows = np.concatenate(list(resources.map(lambda at: cells.band(at).totals(), bands)))
+        rows = np.concatenate(list(resources.map(lambda band: cells.band(band).totals(), bands)))
         columns = rows
         if not counts.origin.build.context.symmetric:
             columns = np.zeros(len(cells))
@@ -53,3 +58,34 @@ class Margins:
 
 
 _known_margins: WeakKeyDictionary[Space, Margins] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Totals:
+    """All that the measures of collocation need to know of a count matrix, besides its cells.
+
+    With a window, the 2×2 table counts pairs, so its margins are the matrix's own. With
+    `--window whole` it counts units: those that hold one word, the other, both or neither.
+    """
+
+    margins: Margins
+    frequencies: I64
+
+    @classmethod
+    def of(cls, counts: Space, resources: Resources) -> "Totals":
+        frequencies = frequencies_of(counts)
+        if counts.units is None:
+            return cls(Margins.of(counts, resources), frequencies)
+        units_with_word = frequencies.astype(np.float64)
+        return cls(Margins(units_with_word, units_with_word, float(counts.units)), frequencies)
+
+    def pairs(self, cells: Cells, rows: slice | Array) -> Pairs:
+        """`cells` are these rows of the matrix, or some of their cells."""
+        summed = cells.spread(self.frequencies[rows]).astype(np.float64)
+        summed += self.frequencies.take(cells.indices)
+        return replace(self.margins.pairs(cells, rows), frequencies=summed)
+
+
+def frequencies_of(space: Space) -> I64:
+    """Each word's f: how often it occurs, or with `--window whole`, in how many units."""
+    return space.counts if space.unit_counts is None else space.unit_counts

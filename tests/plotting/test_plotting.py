@@ -4,21 +4,23 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import matplotlib
+import networkx
 import numpy as np
 import pytest
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib import font_manager
 from matplotlib.image import imread
+from matplotlib.patches import Circle
 from matplotlib.text import Text
 
 import cooc
-from cooc.base.choices import PLOTS
 from cooc.plotting import canvas, layout, selection
-from cooc.query.lookup import resolve
+from cooc.plotting import network as network_drawing
+from cooc.plotting.network_layout import lay_out
 
 pytestmark = pytest.mark.filterwarnings("error")  # matplotlib only warns of a missing glyph.
-every_kind = pytest.mark.parametrize("kind", PLOTS)
+every_kind = pytest.mark.parametrize("kind", ["map", "network", "heatmap"])
 
 
 @pytest.fixture
@@ -26,23 +28,50 @@ def draw(tmp_path, monkeypatch):
     """Plot to a PNG, check that no text overlaps or is cut off, and give the texts."""
     save, boxes = canvas.Canvas.save, []
 
-    def measuring_save(self, file, format):
-        save(self, file, format)
+    def measuring_save(self, *arguments):
+        save(self, *arguments)
         self.figure.draw_without_rendering()
         boxes[:] = [(t.get_text(), t.get_window_extent()) for t in self.axes.texts]
         assert not any(text.get_parse_math() for text in self.figure.findobj(Text))
 
-    def draw(space, words, **options):
-        cooc.plot(space, words, tmp_path / "drawn.png", **options)
+    def draw(space, words=None, **options):
+        cooc.plot(space, words, tmp_path / "drawn.png", dpi=72, **options)
         assert [(a, b) for (a, one), (b, two) in combinations(boxes, 2) if one.overlaps(two)] == []
         pixels = imread(tmp_path / "drawn.png")
         assert pixels.min() < 0.5
-        pixels[10:-10, 10:-10] = 1
+        pixels[6:-6, 6:-6] = 1
         assert pixels.min() == 1, "ink reaches the edge"
         return [text for text, _ in boxes]
 
     monkeypatch.setattr(canvas.Canvas, "save", measuring_save)
     return draw
+
+
+@pytest.fixture
+def chosen(monkeypatch):
+    """What `plot` selects for a picture, without the time that drawing it takes."""
+    select = selection.select
+
+    class Selected(Exception):
+        pass
+
+    def stop_after_selecting(*arguments):
+        raise Selected(select(*arguments))
+
+    def chosen(space, words=None, **options):
+        with monkeypatch.context() as patch, pytest.raises(Selected) as stop:
+            patch.setattr(selection, "select", stop_after_selecting)
+            cooc.plot(space, words, **options)
+        return stop.value.args[0]
+
+    return chosen
+
+
+def edges_of(network):
+    ends = (frozenset(network.words[end] for end in ends) for ends in network.ends)
+    edges = dict(zip(ends, network.scores.tolist(), strict=True))
+    assert len(edges) == len(network.scores), "one edge for a pair"
+    return edges
 
 
 @pytest.fixture
@@ -76,8 +105,8 @@ def write_font(path, characters):
 
 @every_kind
 def test_crowded_labels_do_not_overlap(draw, prose, kind):
-    words = ["class", "function", "string", "the", "exception"]
-    assert len(set(draw(prose, words, kind=kind, top=18))) > 50
+    words = ["class", "function", "string", "value", "module"]
+    assert len(set(draw(prose, words, kind=kind, top=12, title="Five nouns"))) > 30
 
 
 @every_kind
@@ -99,7 +128,7 @@ def test_labels_are_only_text(draw, tmp_path, kind):
     words = ["$x^$", "<b>&", "a\x01\x1b-->", "\\frac", "w" * 5000]
     space = cooc.build(lines=[" ".join(words)], tokenizer="whitespace")
     labels = {"$x^$", "<b>&", r"a\x01\x1b-->", "\\frac", "w" * 29 + "…"}
-    assert labels <= set(draw(space, words, kind=kind))
+    assert {*labels, r"$a^$ \x1b"} <= set(draw(space, words, kind=kind, title="$a^$ \x1b"))
     cooc.plot(space, words, tmp_path / "odd.svg", kind=kind)
     assert ElementTree.parse(tmp_path / "odd.svg").getroot().tag.endswith("}svg")
 
@@ -118,11 +147,19 @@ def test_each_format_is_the_same_whatever_the_users_settings(hello, tmp_path, na
     assert path.read_bytes() == first
 
 
-def test_a_map_holds_the_neighbours_at_their_cosines(prose):
-    graph = selection.neighbourhood(prose, resolve(prose, "class"), 5, 50)
-    found = cooc.similar(prose, "class", top=5, min_count=50)
-    assert graph.words == ["class", *(row.word for row in found)]
-    assert graph.distances[2, 4] == pytest.approx(1 - cooc.cosine(prose, *graph.words[2:5:2]))
+def test_dpi_sets_the_pixels_and_not_the_layout(hello):
+    cooc.plot(hello, "you", "usual.png")
+    cooc.plot(hello, "you", "coarse.png", dpi=100)
+    assert np.divide(imread("usual.png").shape[:2], 3) == pytest.approx(
+        imread("coarse.png").shape[:2], abs=1
+    )
+
+
+def test_a_map_holds_the_neighbours_at_their_cosines(chosen, prose):
+    found = chosen(prose, "class", top=5, min_count=50)
+    neighbours = cooc.similar(prose, "class", top=5, min_count=50)
+    assert found.words == ["class", *(row.word for row in neighbours)]
+    assert found.cosines[2, 4] == pytest.approx(cooc.cosine(prose, *found.words[2:5:2]))
 
 
 def test_a_flat_arrangement_is_recovered():
@@ -134,28 +171,130 @@ def test_a_flat_arrangement_is_recovered():
     assert distances(layout.embed(grid)) == pytest.approx(grid, abs=0.01)
 
 
-def test_a_network_holds_the_collocates(prose):
-    graph = selection.collocations(prose, resolve(prose, "class"), 5, 50)
-    counts = dict(zip(prose.words, prose.counts, strict=True))
-    found = cooc.collocates(prose, "class", top=100)
-    found = [row for row in found if row.word != "class" and counts[row.word] >= 50][:5]
-    assert graph.words[1:] == [row.word for row in found]
-    assert graph.links[0, 1:] == pytest.approx([row.score for row in found])
+@pytest.mark.parametrize("measure", ["logdice", "t-score"])
+def test_a_network_holds_the_collocates_and_every_edge_as_strong(chosen, prose, measure):
+    network = chosen(prose, ["class", "list"], kind="network", top=5, min_count=50, measure=measure)
+    rows = cooc.collocates(prose, network.words, top=10**6, measure=measure)
+    rows = [row for row in rows if row.word != row.query and prose.counts[prose.id(row.word)] >= 50]
+    brought = [
+        row for query in ("class", "list") for row in [r for r in rows if r.query == query][:5]
+    ]
+    assert set(network.words) == {"class", "list", *(row.word for row in brought)}
+    weakest = min(row.score for row in brought)
+    assert edges_of(network) == pytest.approx(
+        {
+            frozenset([row.query, row.word]): row.score
+            for row in rows
+            if row.word in network.words and row.score >= weakest
+        },
+        abs=1e-6,
+    )
 
 
-def test_a_shared_collocate_joins_two_words(hello):
-    graph = selection.collocations(hello, resolve(hello, ["you", "hello"]), 5, 1)
-    assert sorted(graph.words) == [".", "hello", "say", "you"]
-    assert graph.distances[0, 1] == 2
+@pytest.fixture(scope="module")
+def people():
+    lines = ["old man"] * 40 + ["clever man"] * 30 + ["clever woman"] * 10 + ["kind woman"] * 3
+    return cooc.build(lines=lines, boundary="line")
 
 
-def test_a_heatmap_holds_the_cells(draw, hello):
+def test_a_collocate_in_one_top_list_is_linked_to_both_words(chosen, people):
+    network = chosen(people, ["man", "woman"], kind="network", top=1)
+    assert network.words == ["man", "woman", "old", "clever"]
+    assert set(edges_of(network)) == {
+        frozenset(pair.split()) for pair in ["old man", "clever man", "clever woman"]
+    }
+    assert network.groups.tolist() == [0, 1, 0, -1]
+
+
+def test_edges_stopwords_and_min_pairs_narrow_a_network(chosen, people):
+    def words(*named, **options):
+        return set(chosen(people, named or None, kind="network", **options).words)
+
+    assert words() == words("man", "woman") == {"old", "man", "clever", "woman", "kind"}
+    assert words(edges=1) == words("man", edges=1) == {"old", "man"}
+    assert words(min_pairs=15) == words(min_count=20) == {"old", "man", "clever"}
+    assert words("woman", min_pairs=4) == {"woman", "clever"}
+    assert words(stopwords=["Man", "clever woman"]) == {"clever", "woman", "kind"}
+    assert words("man", stopwords=["old", "man"]) == {"man", "clever"}
+
+
+def test_an_uneven_window_gives_a_pair_its_stronger_direction(chosen):
+    space = cooc.build(
+        lines=["a b"] * 9 + ["b a"] * 5 + ["c d"] * 3, boundary="line", window=(0, 1)
+    )
+    network = chosen(space, kind="network", measure="count", edges=2)
+    assert edges_of(network) == {frozenset("ab"): 9, frozenset("cd"): 3}
+
+
+def test_the_corpus_network_has_a_legend_and_says_how_it_was_made(draw, prose_text):
+    space = cooc.build(lines=[prose_text], tokenizer="words", window="whole", boundary="sentence")
+    texts = draw(space, kind="network", edges=25)
+    assert {"Community", "Sentences", "Jaccard"} <= set(texts)
+    assert texts[-1].startswith("The 25 strongest pairs by Jaccard, among the")
+
+
+def test_discs_grow_with_frequency_and_lines_with_the_score(chosen, people):
+    found = chosen(people, kind="network")
+    axes = network_drawing.draw(found).axes
+    discs = [patch for patch in axes.patches if isinstance(patch, Circle)][: len(found.words)]
+    assert (
+        np.argsort([disc.radius for disc in discs]).tolist()
+        == np.argsort(found.frequencies).tolist()
+    )
+    widths = [line.get_linewidth() for line in axes.lines[: len(found.scores)]]
+    assert widths == sorted(set(widths), reverse=True)
+    for (one, group), (other, its) in combinations(zip(discs, found.groups, strict=True), 2):
+        assert (one.get_facecolor() == other.get_facecolor()) == (group == its)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_two_nodes_of_a_layout_touch(seed):
+    random = np.random.default_rng(seed)
+    sizes = random.uniform(14, (90, 40), (30, 2))
+    ends = np.array(networkx.gnm_random_graph(30, 15 * (seed + 1), seed).edges)
+    centres = lay_out(sizes, ends, np.full(len(ends), 18))
+    touching = (np.abs(centres[:, None] - centres) < (sizes[:, None] + sizes) / 2).all(axis=2)
+    assert touching.sum() == len(sizes)  # each only itself
+
+
+def test_a_heatmap_of_counts_sets_words_against_their_collocates(chosen, people):
+    table = chosen(people, ["man", "woman"], kind="heatmap")
+    assert (table.columns, table.rows) == (["man", "woman"], ["old", "clever", "kind"])
+    np.testing.assert_array_equal(table.values, [[40, np.nan], [30, 10], [np.nan, 3]])
+    scored = chosen(people, ["man", "woman"], kind="heatmap", measure="jaccard")
+    assert (scored.measure, scored.values[0, 0]) == ("Jaccard", pytest.approx(40 / 70))
+
+
+def test_a_heatmap_writes_its_cells(draw, hello):
     words = ["say", "you"]
-    assert draw(hello, words, kind="heatmap") == [*words, "1", "1", *words]
-    assert draw(cooc.ppmi(hello), "you", kind="heatmap") == ["you", "say", "1.81", "you"]
-    table = selection.table(hello, resolve(hello, ["you", "and"]), 1, 1)
-    assert table.words == ["you", "and", "say", "goodbye"]
-    assert table.values.tolist() == [[0, 0, 1, 0], [0, 0, 0, 1]]
+    assert draw(hello, words, kind="heatmap", top=0) == [*words, "1", "1", *words]
+    assert draw(cooc.ppmi(hello), "you", kind="heatmap")[:3] == ["you", "1.81", "say"]
+
+
+def test_weighted_counts_are_called_so(chosen, prose):
+    assert chosen(prose, "class", kind="heatmap").measure == "weighted count"
+    assert "weighted" in chosen(prose, "class", kind="network").caption
+
+
+@pytest.mark.parametrize(
+    ("words", "options", "message"),
+    [
+        (None, {}, "Name the words"),
+        ("you", {"edges": 5}, "edges= is for a network, not for a map"),
+        ("you", {"measure": "pmi"}, "measure= is for a network or a heatmap"),
+        (None, {"kind": "network", "top": 5}, "Give edges="),
+        (None, {"kind": "network", "edges": 501}, "from 1 to 500"),
+        ("you", {"dpi": 10**6}, "dpi="),
+    ],
+)
+def test_an_option_is_never_ignored(hello, words, options, message):
+    with pytest.raises(cooc.UsageError, match=message):
+        cooc.plot(hello, words, **options)
+
+
+def test_weights_cannot_be_scored_again(hello):
+    with pytest.raises(cooc.DataError, match="needs counts"):
+        cooc.plot(cooc.ppmi(hello), kind="network", measure="pmi")
 
 
 @pytest.mark.parametrize(
