@@ -22,7 +22,8 @@ from cooc.model.rows import Cells, cut_bands, even_slices
 from cooc.model.settings import Settings
 from cooc.model.space import Space
 from cooc.model.vocabulary import Vocabulary
-from cooc.readers.reading import Matches
+from cooc.readers.reading import reading_cost
+from cooc.readers.selection import Matches
 from cooc.readers.sources import Source
 from cooc.runtime.native.library import load_kernels
 from cooc.runtime.resources import Resources
@@ -45,6 +46,7 @@ def count_on_cluster(
     resources: Resources,
 ) -> Space:
     sources = as_shared(sources)
+    reading_cost(sources, settings.reading)  # for its checks, which need all the files
     memory = resources.budget.limit
     resources = resources.reserve(_DASK_BYTES, "Dask's client")
     with connect(address, sources) as client:

@@ -4,6 +4,7 @@ Large results are tuples of arrays, whose size Dask can see and so spill to its 
 """
 
 import os
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +19,9 @@ from cooc.count.windows import Window, reach_of
 from cooc.model.rows import Cells
 from cooc.model.settings import ContextSettings, Settings
 from cooc.model.vocabulary import Vocabulary
-from cooc.readers.reading import Matches, read_sources
+from cooc.readers.formats import format_of
+from cooc.readers.reading import read_sources
+from cooc.readers.selection import Matches
 from cooc.readers.sources import Source
 from cooc.runtime.allocator import reuse_freed_memory
 from cooc.runtime.resources import Resources
@@ -61,6 +64,9 @@ def scan_shard(shard: list[Source], settings: Settings, memory: int, version: st
     if version != __version__:  # a worker that joined after the checks
         raise DataError(f"A worker has cooc {__version__}, not {version}. Install the same on all.")
     reuse_freed_memory()
+    if not any(format_of(source, settings.reading).takes_text for source in shard):
+        # The client has checked that --text is of use in some other shard.
+        settings = replace(settings, reading=replace(settings.reading, text=()))
     pipeline = Pipeline(settings, Resources.of(1, memory), shard)
     tally, matches = Tally(settings), Matches()
     documents = read_sources(shard, settings.reading, pipeline.resources, False, matches)
