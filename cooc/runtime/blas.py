@@ -7,7 +7,7 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
@@ -20,28 +20,37 @@ ONE_THREAD = {
 """Each library reads its variable as it loads, so the command line sets them before that."""
 
 _lock = threading.Lock()
-_users = 0
-_limit = ExitStack()
+_is_limited = False
 
 
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
-    """The limit is the whole process's, so the first thread in sets it and the last out lifts it.
+    """Use this on the thread that runs the job, and never yield to the user's code inside it.
 
-    Do not yield to the library's caller inside this: their own products would be limited too.
+    Only the first to enter sets the limit, and lifts it. Anyone else would take the limit for the
+    usual state and restore that, and threadpoolctl ignores a second thread anyway.
     """
-    global _users
+    global _is_limited
     with _lock:
-        if not _users and any(os.environ.get(name) != "1" for name in ONE_THREAD):
-            _limit.enter_context(_controller(len(sys.modules)).limit(limits=1, user_api="blas"))
-        _users += 1
+        is_first = not _is_limited and any(os.environ.get(name) != "1" for name in ONE_THREAD)
+        if is_first:
+            limit = _controller(len(sys.modules)).limit(limits=1, user_api="blas")
+            _is_limited = True
     try:
         yield
     finally:
-        with _lock:
-            _users -= 1
-            if not _users:
-                _limit.close()
+        if is_first:
+            with _lock:
+                _is_limited = False
+                limit.restore_original_limits()
+
+
+def inherit_limit() -> None:
+    """Call this on a new worker. MKL, and OpenBLAS on OpenMP, keep a limit for each thread."""
+    with _lock:
+        if _is_limited:
+            libraries = _controller(len(sys.modules))
+            libraries.select(internal_api="mkl", threading_layer="openmp").limit(limits=1)
 
 
 @lru_cache(1)

@@ -3,14 +3,14 @@
 import math
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple, TypeVar
 
 from cooc.base.errors import require_range
 from cooc.runtime import containers
+from cooc.runtime.blas import inherit_limit
 from cooc.runtime.blas import single_threaded_blas as single_threaded_blas
 from cooc.runtime.budget import DEFAULT_LIMIT, MIB, Budget, Count, Scan, parse_size
 
@@ -92,11 +92,16 @@ class Resources:
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """`map` on threads. Items start in order, and only a few run ahead of the consumer."""
+        if isinstance(items, Sized) and len(items) <= 1:  # as in most quick queries
+            yield from map(function, items)
+            return
+        from concurrent.futures import Future, ThreadPoolExecutor
+
         # One item runs on each thread. Two more for each extra thread let the others go on
         # while the oldest item is slow.
         ahead = self.threads + 2 * (self.threads - 1)
         pending: deque[Future[Result]] = deque()
-        pool = ThreadPoolExecutor(self.threads)
+        pool = ThreadPoolExecutor(self.threads, initializer=inherit_limit)
         try:
             for item in items:
                 pending.append(pool.submit(function, item))

@@ -15,7 +15,6 @@ from cooc.runtime import files
 from cooc.runtime.budget import MIB
 from cooc.runtime.paging import mapped_files
 
-_MARK = "user.cooc.size"
 # Enough that a flush spends its time on data, and not on the file system's own records.
 _BYTES_PER_FLUSH = 8 * MIB
 
@@ -65,8 +64,6 @@ class Output:
             for source in self._mapped_inputs:
                 source.require_unchanged()
             self._check_replaceable()  # again: the work may have taken hours
-            with suppress(AttributeError, OSError):  # Not every system has extended attributes.
-                os.setxattr(draft.name, _MARK, b"%d" % os.stat(draft.name).st_size)
             just_written = [file for file in mapped_files() if file.name == draft.name]
             files.replace(Path(draft.name), self._target)
             for mapped in just_written:
@@ -131,10 +128,3 @@ class _Draft(io.FileIO):
     def _finish_background_flush(self) -> None:
         if self._flushing:
             self._flushing.result()  # A failing disk may report its error only once.
-
-
-def is_own_output(path: str, size: int) -> bool:
-    """Whether a file in a corpus folder is cooc's own: an archive, or marked and unchanged."""
-    with suppress(AttributeError, OSError):
-        return path.lower().endswith(".npz") or os.getxattr(path, _MARK) == b"%d" % size
-    return False
