@@ -1,12 +1,14 @@
 """Time cooc beside its peers, check that their results agree, and print Markdown tables."""
 
 import argparse
+import compileall
 import contextlib
 import tempfile
 from importlib import import_module
 from pathlib import Path
 
 from benchmarks import corpora
+from benchmarks.measuring import ROOT
 from cooc.runtime.native.library import load_kernels
 from cooc.runtime.resources import usable_cores
 
@@ -37,6 +39,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
     inputs = parser.parse_args()
     load_kernels()
+    compileall.compile_dir(ROOT / "cooc", quiet=1)  # as an install does
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         inputs.corpus = inputs.corpus or corpora.like_english()
         size = inputs.corpus.stat().st_size / 1e6
