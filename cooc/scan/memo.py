@@ -28,11 +28,11 @@ class Tokenized:
     @classmethod
     def of(cls, chunks: bytes, rules: Rules, in_detail: bool) -> "Tokenized":
         """`chunks` holds one on each line."""
-        lines = _short_strings(chunks)
-        words = Chunks.of("".join(map(rules.words, lines)).encode())
+        results = [rules.tokenize(lines) for lines in _short_strings(chunks)]
+        words = Chunks.of(b"".join(normalized.encode() for _, normalized in results))
         if not in_detail:
             return cls(words)
-        written = Chunks.of("".join(map(rules.split, lines)).encode())
+        written = Chunks.of(b"".join(as_written.encode() for as_written, _ in results))
         text, starts = np.frombuffer(chunks, np.uint8), np.empty(len(written), np.int32)
         found = kernels.locate_words(
             text, len(text), written.text, written.edges, len(written), starts

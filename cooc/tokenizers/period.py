@@ -7,6 +7,6 @@ class Period(Rules):
     def split(self, lines: str) -> str:
         return lines.replace(".", " .")
 
-    def words(self, lines: str) -> str:
+    def tokenize(self, lines: str) -> tuple[str, str]:
         # The textbook lowercases first, and a Greek sigma's small form depends on what follows it.
-        return self.split(self.normalize(lines))
+        return self.split(lines), self.split(self.normalize(lines))

@@ -55,9 +55,10 @@ class Rules(Tokenizer, ABC):
         Line feeds stay where they are, and no line may affect another.
         """
 
-    def words(self, lines: str) -> str:
-        """`split`, in the vocabulary's spelling."""
-        return self.normalize(self.split(lines))
+    def tokenize(self, lines: str) -> tuple[str, str]:
+        """`split`, and the same words in the vocabulary's spelling."""
+        written = self.split(lines)
+        return written, self.normalize(written)
 
 
 Token = tuple[str, str, str, str, int, int]

@@ -36,7 +36,7 @@ def tokenize(
             ]
             for tokens in tokenizer.tag(list(map(compose, lines)), 1)
         ]
-    spaced = tokenizer.words("".join(f"{line}\n" for line in lines))
+    _, spaced = tokenizer.tokenize("".join(f"{line}\n" for line in lines))
     words = [line.split() for line in spaced.split("\n")[:-1]]
     if lemma and settings.language:
         from cooc.tokenizers.lemmas import lemmatize

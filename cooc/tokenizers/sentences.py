@@ -16,11 +16,11 @@ _CLOSERS = r"""[)\]"'’”»_*」』）]*+"""
 _END = re.compile(
     rf"""
     [.!?。！？｡।॥؟۔።။។]
-    (?: (?<=\.)
+    (?: (?<=\.) (?= {_CLOSERS} (?: \s | $ | [가-힣] ))
         (?i: {_NOT_AFTER_ABBREVIATION} )
         (?<! \b[A-HJ-Z]\. )         # an initial, as in J. Smith; but "said I." is an end
         (?<! \.[A-Za-z]\. )         # e.g. and U.S.
-        {_CLOSERS} (?= \s | $ | [가-힣] )
+        {_CLOSERS}
       | (?<=[!?]) {_CLOSERS} (?= \s | $ | [가-힣\u3041-\u9fff] )
       | (?<![.!?]) [。！？]*+ {_CLOSERS}   # Other scripts need no space after their full stop.
     )

@@ -24,9 +24,8 @@ _INNER_SIGNS = "\u00b7\u055f\u05f3\u05f4\u066b\u066c\u200c\u200d"
 _INVISIBLE = "\u00ad\u061c\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069"
 
 _FOR_ICU = f"[{_UNSPACED}{_INNER_SIGNS}]"
-_NEEDS_ICU = re.compile(_FOR_ICU)
 _BREAK = "\0"  # No chunk holds it.
-_OVERRULED_BREAK = re.compile(f"{_BREAK}(?<!{_FOR_ICU}{_BREAK})(?!{_FOR_ICU})")
+_OVERRULED_BREAK = f"{_BREAK}(?<!{_FOR_ICU}{_BREAK})(?!{_FOR_ICU})"
 
 _LETTER = rf"[\p{{L}}\p{{M}}\p{{N}}{_INVISIBLE}]"
 _WORD = rf"""
@@ -54,7 +53,7 @@ _DOTLESS_I_LANGUAGES = ("tr", "az")
 
 _LIGATURES_AND_WIDE_FORMS = "\ufb00-\ufb06\uff10-\uff19\uff21-\uff3a\uff41-\uff5a"
 _VARIATION_SELECTORS = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
-_RESPELLED = re.compile(f"[{_LIGATURES_AND_WIDE_FORMS}{_INVISIBLE}{_VARIATION_SELECTORS}]")
+_RESPELLED = f"[{_LIGATURES_AND_WIDE_FORMS}{_INVISIBLE}{_VARIATION_SELECTORS}]"
 
 
 class Words(Rules):
@@ -77,7 +76,8 @@ class Words(Rules):
         return partial(pattern.findall, concurrent=False)  # or it gives up the GIL at every match
 
     def normalize(self, text: str) -> str:
-        text = compose(_RESPELLED.sub(_plain_letters, text)).replace("’", "'")
+        if not text.isascii():
+            text = compose(re.sub(_RESPELLED, _plain_letters, text)).replace("’", "'")
         if self.settings.keep_case:
             return text
         if self.settings.language in _DOTLESS_I_LANGUAGES:
@@ -97,12 +97,13 @@ def _with_icu_breaks(lines: str) -> str:
     """Put a space at each of ICU's boundaries that lies beside a character in `_FOR_ICU`."""
     result: list[str] = []
     done = 0
-    while found := _NEEDS_ICU.search(lines, done):
+    needs_icu = re.compile(_FOR_ICU)  # here, so that a query for one word does not wait for it
+    while found := needs_icu.search(lines, done):
         from icu4py.breakers import WordBreaker
 
         start = lines.rfind("\n", 0, found.start()) + 1
         end = lines.find("\n", found.start()) + 1 or len(lines)
         broken = _BREAK.join(WordBreaker(lines[start:end], "und"))
-        result += lines[done:start], _OVERRULED_BREAK.sub("", broken).replace(_BREAK, " ")
+        result += lines[done:start], re.sub(_OVERRULED_BREAK, "", broken).replace(_BREAK, " ")
         done = end
     return "".join([*result, lines[done:]])
