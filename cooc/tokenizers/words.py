@@ -1,8 +1,8 @@
 """`words`: Unicode's word boundaries, with the changes that counting words needs.
 
 A word is a run of letters, marks and digits. ICU says where one ends in scripts that have no
-spaces, and whether a sign such as Catalan's `·` or Persian's zero-width non-joiner lies inside
-one. ASCII punctuation has rules of our own, since ICU keeps `_dined_` and `end.Next` whole, and so
+spaces, and whether a sign such as Hebrew's `״` or Persian's zero-width non-joiner lies inside
+one. Latin punctuation has rules of our own, since ICU keeps `_dined_` and `end.Next` whole, and so
 does a change of script, since ICU cuts up `제2차`.
 """
 
@@ -18,8 +18,8 @@ _UNSPACED = (
     "\u3005-\u3007\u3041-\u30ff\u31f0-\u31ff\uff66-\uff9f"  # kana
     "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff\U000e0100-\U000e01ef"  # Han and its variants
 )
-# Catalan's dot, Armenian's and Hebrew's abbreviation marks, Arabic's number signs, and the joiners.
-_INNER_SIGNS = "\u00b7\u055f\u05f3\u05f4\u066b\u066c\u200c\u200d"
+# Armenian's and Hebrew's abbreviation marks, Arabic's number signs, and the joiners.
+_INNER_SIGNS = "\u055f\u05f3\u05f4\u066b\u066c\u200c\u200d"
 # Soft hyphens, word joiners and direction marks, which no reader sees.
 _INVISIBLE = "\u00ad\u061c\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069"
 
@@ -33,6 +33,7 @@ _WORD = rf"""
     (?: (?: ['’]                          # don't
           | [{_INNER_SIGNS}]++            # where ICU found no boundary
           | (?<=\d) [.,] (?=\d)           # 3.14
+          | (?<=[lL]) · (?=[lL])          # Catalan; elsewhere the dot parts the items of a list
           | (?<=[א-ת]) " (?=[א-ת])        # a Hebrew abbreviation, as keyboards type it
         )
         [\p{{L}}\p{{M}}\p{{N}}] {_LETTER}*+
