@@ -13,7 +13,7 @@ import numpy as np
 
 from cooc.base.errors import UsageError
 
-Size = Annotated[int, "A number of words or occurrences, which people also write as 1e5."]
+Size = Annotated[int, "or 1e5"]  # a number of words or occurrences
 
 _LISTS = (Iterable, Collection, Sequence, list)
 _DESCRIPTIONS: dict[Any, str] = {

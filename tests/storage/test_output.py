@@ -1,22 +1,34 @@
+import errno
 import os
+import threading
+import zlib
 from pathlib import Path
 
+import numpy as np
 import pytest
-from support import HELLO, refusal, run
+from support import HELLO, posix_only, refusal, run, wait_until
 
 import cooc
+from cooc.runtime import files
+from cooc.runtime.paging import MappedFile
+from cooc.runtime.resources import Resources
+from cooc.storage.npz import NpzReader, NpzWriter
+from cooc.storage.output import Output
 
 
 @pytest.fixture
 def corpus():
-    Path("corpus.txt").write_text(HELLO)
+    Path("corpus.txt").write_text(HELLO, "utf-8")
     return "corpus.txt"
 
 
 def test_an_input_is_never_replaced(corpus, hello_file):
     os.link(corpus, "hard.txt")
-    os.symlink(corpus, "soft.txt")
-    for name in (corpus, "./hard.txt", "soft.txt"):
+    names = [corpus, "./hard.txt"]
+    if os.name == "posix":  # On Windows a symbolic link takes special rights.
+        os.symlink(corpus, "soft.txt")
+        names.append("soft.txt")
+    for name in names:
         assert "is also an input" in refusal("build", corpus, "-o", name, "--force")
     listed = "build", "-", "--stopwords", corpus, "-o", corpus, "--force"
     assert "is also an input" in refusal(*listed, stdin=b"a b")
@@ -25,7 +37,7 @@ def test_an_input_is_never_replaced(corpus, hello_file):
 
 
 def test_only_a_file_of_the_same_kind_is_replaced_without_force(corpus, hello):
-    Path("notes.npz").write_text("mine")
+    Path("notes.npz").write_text("mine", "utf-8")
     cooc.ppmi(hello, output="weights.npz")
     for name in ("notes.npz", "weights.npz"):
         assert "--force" in refusal("build", corpus, "-o", name)
@@ -34,6 +46,7 @@ def test_only_a_file_of_the_same_kind_is_replaced_without_force(corpus, hello):
         assert cooc.load(name).info()["window"] == (2, 2)
 
 
+@posix_only
 def test_a_replaced_file_keeps_its_links_and_permissions(corpus, hello_file):
     os.chmod(hello_file, 0o600)
     os.symlink(hello_file, "link.npz")
@@ -43,6 +56,7 @@ def test_a_replaced_file_keeps_its_links_and_permissions(corpus, hello_file):
     assert os.stat(hello_file).st_mode & 0o777 == 0o600
 
 
+@posix_only
 def test_bad_paths_are_reported_before_any_reading():
     os.mkfifo("pipe")  # Nobody writes to it, so reading it would never end.
     assert "Cannot read missing.txt" in refusal("build", "pipe", "missing.txt")
@@ -50,3 +64,78 @@ def test_bad_paths_are_reported_before_any_reading():
     assert "not a regular file" in refusal("build", "pipe", "-o", ".", "--force")
     for name in ("-", "new/"):
         assert "must name a file" in refusal("build", "pipe", "-o", name, status=2)
+
+
+def test_an_input_is_known_on_a_drive_with_no_inode_numbers(corpus, hello_file, monkeypatch):
+    def stat(*arguments, plain=os.stat, **settings):
+        mode, _, *rest = plain(*arguments, **settings)
+        return os.stat_result([mode, 0, *rest])
+
+    monkeypatch.setattr(os, "stat", stat)
+    Output(hello_file, [corpus], force=True)
+    with pytest.raises(cooc.DataError, match="is also an input"):
+        Output(f"./{corpus}", [corpus], force=True)
+
+
+def test_all_of_a_file_is_on_disk_before_it_replaces_the_old_one(corpus, monkeypatch):
+    flushes = []
+
+    def flush(descriptor):
+        flushes.append((os.fstat(descriptor).st_size, os.path.getsize(corpus)))
+
+    monkeypatch.setattr(files, "flush_to_disk", flush)
+    with Output(corpus, [], force=True).open() as file:
+        file.write(bytes(2**24))
+        wait_until(lambda: flushes)  # The flushing starts while the job is still at work.
+        file.write(b"end")
+    assert flushes == [(2**24, len(HELLO)), (2**24 + 3, len(HELLO))]
+
+
+def test_a_disk_that_fails_once_in_the_background(corpus, monkeypatch):
+    def flush(_):
+        if threading.current_thread() is not job:
+            raise OSError(errno.EIO, "Input/output error")
+
+    job = threading.current_thread()
+    monkeypatch.setattr(files, "flush_to_disk", flush)
+    with (
+        pytest.raises(cooc.DataError, match=r"Cannot write corpus\.txt: Input/output error"),
+        Output(corpus, [], force=True).open() as file,
+    ):
+        file.write(bytes(2**24))
+    assert (os.listdir(), Path(corpus).read_text("utf-8")) == ([corpus], HELLO)
+
+
+def test_a_draft_that_is_mapped_goes_when_the_job_fails():
+    with pytest.raises(KeyError), Output("out.npz", [], force=False).open() as file:
+        file.write(b"data")
+        file.flush()
+        mapped = MappedFile(file)
+        raise KeyError(mapped.name)
+    del mapped
+    assert os.listdir() == []
+
+
+@pytest.mark.parametrize("folder", ["missing", "corpus.txt"])
+def test_a_bad_tmpdir_is_an_error_even_for_a_small_job(corpus, folder):
+    assert f"TMPDIR is '{folder}'" in refusal("build", corpus, env=os.environ | {"TMPDIR": folder})
+
+
+def test_an_archive_has_the_same_bytes_on_every_system():
+    with Output("a.npz", [], force=False).open() as file:
+        archive = NpzWriter(file)
+        archive.add("words", "차")
+        archive.stream("numbers", np.int32, [np.arange(3), np.arange(2)])
+        archive.add("shape", (2, 2))
+        archive.finish()
+    with np.load("a.npz") as members:
+        assert members["numbers"].tolist() == [0, 1, 2, 0, 1]
+    assert zlib.crc32(Path("a.npz").read_bytes()) == 0
+
+
+def test_an_array_can_be_read_without_the_map_after_the_file_is_closed(hello_file, hello):
+    with open(hello_file, "rb") as file:
+        archive = NpzReader(file, Resources.of())
+    values = np.empty(3, np.int64)
+    assert archive.read_into(archive.offset("counts") + 8, values.data.cast("B")) == 24
+    assert values.tolist() == hello.counts[1:4].tolist()
