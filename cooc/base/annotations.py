@@ -66,7 +66,7 @@ def _alternatives(hint: Any) -> list[Any]:
 
 
 def _convert(name: str, value: Any, hint: Any) -> Any:
-    if type(value) is hint and hint is not float:
+    if type(value) is hint and hint not in (int, float):
         return value
     choices = _alternatives(hint)
     if Any in choices:
@@ -90,13 +90,13 @@ def _convert(name: str, value: Any, hint: Any) -> Any:
 
 def _convert_single(name: str, value: Any, hint: Any) -> Any:
     kind, members = get_origin(hint) or hint, get_args(hint)
-    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    is_number = _is_number(value)
     if hint == Size or kind is int:
         is_whole_float = hint == Size and isinstance(value, float) and value.is_integer()
         if is_number and (isinstance(value, numbers.Integral) or is_whole_float):
             return int(value)
     elif kind is float:
-        if is_number and (abs(value) <= sys.float_info.max or abs(value) == math.inf):  # not NaN
+        if is_number:
             return value if type(value) is int else float(value)
     elif kind is bool:
         if isinstance(value, int) and value in (0, 1):
@@ -144,6 +144,13 @@ def _quick_test(hint: Any) -> Callable[[Any], bool]:
 
 def _has_kind(hints: list[Any], kind: Any) -> bool:
     return any(get_origin(hint) is kind for hint in hints)
+
+
+def _is_number(value: Any) -> bool:
+    """Not True or False, not NaN, and not too large to calculate with."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        return False
+    return abs(value) <= sys.float_info.max or abs(value) == math.inf
 
 
 def _is_list(value: Any) -> bool:

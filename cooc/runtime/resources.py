@@ -21,6 +21,7 @@ Progress = Callable[[str, int, int | None], None]
 
 _LEAST_PER_THREAD = 32 * MIB  # With less, a thread's blocks and bands are too small to pay.
 _LEAST_DEFAULT = 200 * MIB  # the smallest --memory that is accepted
+_MOST_MEMORY = 2**50  # More than any machine has, and its shares still fit NumPy's integers.
 # The rest is for what the system charges to a container too, such as output on its way to disk.
 _SHARE_OF_CONTAINER = 7 / 8
 
@@ -64,7 +65,8 @@ class Resources:
     ) -> "Resources":
         threads = usable_cores() if threads is None else threads
         require_range("--threads", threads, 1)
-        budget = Budget.of(default_memory() if memory is None else parse_size(memory))
+        limit = default_memory() if memory is None else min(parse_size(memory), _MOST_MEMORY)
+        budget = Budget.of(limit)
         return cls(threads, budget, progress or (lambda *_: None))._within(budget)
 
     def _within(self, budget: Budget) -> "Resources":

@@ -130,7 +130,7 @@ def test_an_archive_has_the_same_bytes_on_every_system():
         archive.finish()
     with np.load("a.npz") as members:
         assert members["numbers"].tolist() == [0, 1, 2, 0, 1]
-    assert zlib.crc32(Path("a.npz").read_bytes()) == 0
+    assert zlib.crc32(Path("a.npz").read_bytes()) == 3274591525  # as written on Linux
 
 
 def test_an_array_can_be_read_without_the_map_after_the_file_is_closed(hello_file, hello):
