@@ -1,16 +1,20 @@
 """Commands that weight counts, make vectors and score them."""
 
+import re
 from typing import Any
 
 import click
 
 import cooc
+from cooc.base import choices
 from cooc.cli import options
 from cooc.cli.messages import Reporter
 from cooc.cli.options import command, count, option
 from cooc.cli.rendering import Printer
 from cooc.cli.summary import many, summarize
 from cooc.vectors import defaults
+
+_VECTOR_ENDING = re.compile(r"(\.(txt|vec|bin))?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
 
 
 def beside(file: str, kind: str) -> str:
@@ -69,7 +73,36 @@ def svd(reporter: Reporter, file: str, output: str | None, **settings: Any) -> N
 
 @command
 @options.file
+@options.output("Where to save the vectors.  [default: NAME.svd.npz]")
+@option("--encoding", metavar="NAME", default="utf-8", help="Of the words.")
+@option(
+    "--encoding-errors",
+    type=click.Choice(choices.ENCODING_ERRORS),
+    default="strict",
+    help="Refuse a word that cannot be decoded, or mark its bad bytes.",
+)
+@options.resources
+def import_(reporter: Reporter, file: str, output: str | None, **settings: Any) -> None:
+    """Read vectors from word2vec, GloVe or fastText.
+
+    FILE is word2vec text or binary, GloVe text or fastText's .vec, and may be compressed.
+
+    \b
+    Example:
+      cooc import cc.en.300.vec.gz
+    """
+    output = output or beside("vectors" if file == "-" else _VECTOR_ENDING.sub("", file), "svd")
+    summarize(reporter, cooc.import_vectors(file, output=output, **settings), output)
+
+
+@command
+@options.file
 @click.argument("benchmarks", nargs=-1, required=True)
+@option(
+    "--columns",
+    metavar="A,B,RATING",
+    help="The columns to read, by title or by number from 1. Analogies take four.",
+)
 @count("--max-vocab", defaults.ANALOGY_WORDS, "Analogies use only the N commonest words.")
 @option("--encoding", metavar="NAME", help="Of the benchmarks.  [default: utf-8]")
 @options.result_format
@@ -77,9 +110,10 @@ def svd(reporter: Reporter, file: str, output: str | None, **settings: Any) -> N
 def evaluate(
     reporter: Reporter, file: str, benchmarks: tuple[str, ...], style: str | None, **settings: Any
 ) -> None:
-    """Score a file against rated word pairs or analogies.
+    """Score a file against rated pairs, analogies or neighbour lists.
 
-    A benchmark has two words and a rating on each line, or the four words of an analogy.
+    Each line of a benchmark has two words and a rating, or the four words of an analogy, or a
+    word, a tab and its relatives.
 
     \b
     Example:
@@ -89,13 +123,15 @@ def evaluate(
     scores = []
     for benchmark in benchmarks:
         try:
-            scores.append(cooc.evaluate(space, benchmark, **settings))
+            scores.append(score := cooc.evaluate(space, benchmark, **settings))
         except cooc.DataError as error:
             reporter.failed(error)
-    for score in scores:
+            continue
         if not score.used:
-            reporter.note(f"No item of {score.benchmark} has all its words in {file}.")
+            reporter.failed(cooc.DataError(f"No item of {benchmark} has its words in {file}."))
+        elif score.score is None:
+            reporter.note(f"{benchmark} gets no score: its ratings or cosines are all the same.")
     Printer(reporter, style, ["benchmark", "metric", "score", "used", "total"]).print(scores)
 
 
-COMMANDS = [ppmi, svd, evaluate]
+COMMANDS = [ppmi, svd, import_, evaluate]

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from cooc.base.errors import DataError
-from cooc.model.settings import Settings
+from cooc.model.settings import Settings, TokenSettings
 
 Kind = Literal["counts", "ppmi", "svd"]
 _CONTENT_AND_MAKER = {
@@ -54,6 +54,16 @@ class Origin:
     svd: SvdSettings | None = None
     imported: ImportFacts | None = None
 
+    @classmethod
+    def of_import(cls, layout: str, dims: int, keep_case: bool) -> "Origin":
+        """Another tool's vectors. Nothing is known of their corpus, so words are taken as typed."""
+        return cls(
+            Settings(tokens=TokenSettings(tokenizer="whitespace", keep_case=keep_case)),
+            CorpusFacts(0, 0, 0, 0, 0),
+            svd=SvdSettings(dims, 0.0, False),
+            imported=ImportFacts(layout),
+        )
+
     @property
     def kind(self) -> Kind:
         return "svd" if self.svd else "ppmi" if self.ppmi else "counts"
@@ -69,6 +79,15 @@ class Origin:
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self) | {"build": self.build.as_dict()}
+
+    def facts(self) -> dict[str, Any]:
+        """Every setting that is known, by name, for `info`."""
+        facts: dict[str, Any] = {}
+        for step in self.as_dict().values():
+            facts |= step or {}
+        if self.imported:
+            return {name: facts[name] for name in ("dims", "keep_case", "layout")}
+        return facts
 
     def to_json(self) -> str:
         return json.dumps(self.as_dict(), ensure_ascii=False)

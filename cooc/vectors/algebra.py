@@ -16,7 +16,7 @@ def lengths(vectors: F32) -> F32:
 def unit_rows(vectors: F32) -> F32:
     """Each row at length 1. A row of zeros stays as it is."""
     norms = lengths(vectors)
-    return vectors / np.where(norms > 0, norms, 1)[:, None]
+    return np.divide(vectors, np.where(norms > 0, norms, np.float32(1))[:, None])
 
 
 def column_sizes(bands: Iterable[Cells], width: int) -> I64:

@@ -9,12 +9,20 @@ from cooc.model.rows import Vectors, even_slices
 from cooc.model.vocabulary import Vocabulary
 from cooc.runtime.resources import Resources
 from cooc.vectors.algebra import unit_rows
-from cooc.vectors.spelling import BATCH_WORDS, Ngrams, NgramVectors, shared_ngrams, teachers_among
+from cooc.vectors.spelling import (
+    BATCH_WORDS,
+    Ngrams,
+    NgramVectors,
+    shared_ngrams,
+    teachers_among,
+    trust_in,
+)
 
-# Spelling weighs this many times its record: the mean cosine between common words' vectors and
-# the guesses for them. That record is about 0.25 in English, 0.4 in Korean, and 0 for codes.
-_WEIGHT_PER_RECORD = 0.9
-_RECORD_WORDS = 20_000
+# Spelling weighs this many times its record, which is how well it predicts the vectors of this
+# corpus. The record is about 0.2 in English and 0.4 in Korean, and 0 where words are mere codes.
+_WEIGHT_PER_RECORD = 1.5
+_RECORD_WORDS = 10_000  # the commonest, which make up most of any text
+_RARE = 5  # A word seen so seldom leans on its spelling twice as much as a common word does.
 _CELLS_PER_WORD = 256  # A word's n-grams, at most, take as much memory as so many cells.
 
 
@@ -47,25 +55,27 @@ class Refiner:
 
     def _with_guesses(self, ids: I64) -> tuple[F32, F32]:
         vectors = self._centred(ids)
-        taught_with = vectors * self._is_teacher[ids, None]
-        guesses = self._ngrams.guess(Ngrams.at(self._vocabulary, ids), taught_with)
+        trusts = trust_in(self._vocabulary.counts[ids]) * self._is_teacher[ids]
+        guesses = self._ngrams.guess(Ngrams.at(self._vocabulary, ids), vectors * trusts[:, None])
         return vectors, guesses * vectors.any(axis=1, keepdims=True)
 
     def _record(self, teachers: I64) -> float:
-        """How well spelling predicts the vectors of words that are common enough to be sure of."""
-        by_count = np.argsort(-self._vocabulary.counts[teachers], kind="stable")
-        ids = np.sort(teachers[by_count[:_RECORD_WORDS]])
+        """The mean cosine between a token's vector and the guess for it, over the common words."""
+        counts = self._vocabulary.counts
+        ids = np.sort(teachers[np.argsort(-counts[teachers], kind="stable")[:_RECORD_WORDS]])
 
-        def summed_cosines(batch: slice) -> float:
-            return float(np.multiply(*self._with_guesses(ids[batch])).sum())
+        def cosines(batch: slice) -> F32:
+            return np.einsum("ij,ij->i", *self._with_guesses(ids[batch]))
 
         batches = even_slices(len(ids), BATCH_WORDS)
-        return sum(self._resources.map(summed_cosines, batches)) / len(ids)
+        all_cosines = np.concatenate(list(self._resources.map(cosines, batches)))
+        return float(np.average(all_cosines, weights=counts[ids]))
 
     def bands(self) -> Iterator[F32]:
         def refine(rows: slice) -> F32:
             vectors, guesses = self._with_guesses(np.arange(rows.start, rows.stop))
-            return unit_rows(vectors + np.float32(self.spelling_weight) * guesses)
+            weights = self.spelling_weight * (1 + _RARE / self._vocabulary.counts[rows].clip(_RARE))
+            return unit_rows(vectors + weights.astype(np.float32)[:, None] * guesses)
 
         band_words = self._resources.band_cells // (_CELLS_PER_WORD + self._vectors.dims // 2)
         bands = even_slices(len(self._vectors), max(1, band_words))

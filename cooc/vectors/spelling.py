@@ -34,6 +34,9 @@ _MOST_NGRAMS = 200_000
 BATCH_WORDS = 2**10
 BATCH_COPIES = 8  # of a batch's vectors, at most, for each thread
 
+_HALF_TRUSTED = 20  # A word that was seen so often teaches half as much as a common one.
+_DOUBT = 0.5  # is added to an n-gram's total of trust, so that a few rare teachers say less.
+
 # A word that is not in the vocabulary gets a vector only if other words have this share of its
 # n-grams. Otherwise any string of letters would have neighbours.
 _LEAST_KNOWN_SHARE = 0.25
@@ -70,7 +73,7 @@ class Ngrams:
 
     @classmethod
     def at(cls, vocabulary: Vocabulary, ids: I64) -> "Ngrams":
-        short = np.flatnonzero(_sizes(vocabulary, ids) <= _LONGEST_WORD)
+        short = np.flatnonzero(vocabulary.sizes_of(ids) <= _LONGEST_WORD)
         ngrams = cls.of(vocabulary.words_at(ids[short]))
         return cls(short[ngrams.owners], ngrams.hashes)
 
@@ -83,15 +86,15 @@ class Ngrams:
         return np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(known))
 
 
-def _sizes(vocabulary: Vocabulary, ids: I64) -> Array:
-    """The words' lengths in bytes."""
-    return vocabulary.starts[ids + 1] - vocabulary.starts[ids] - 1
-
-
 def teachers_among(vocabulary: Vocabulary, has_vector: Mask) -> I64:
     """The ids of the words whose vectors teach the n-grams, in rising order."""
     ids = np.sort(vocabulary.commonest(_MOST_TEACHERS))
     return ids[has_vector[ids]]
+
+
+def trust_in(counts: I64) -> F32:
+    """How far the vectors of words with these counts are trusted, from 0 to 1."""
+    return (counts / (counts + _HALF_TRUSTED)).astype(np.float32)
 
 
 def shared_ngrams(vocabulary: Vocabulary, teachers: I64) -> U64:
@@ -105,7 +108,7 @@ def shared_ngrams(vocabulary: Vocabulary, teachers: I64) -> U64:
 
 def memory_needed(vocabulary: Vocabulary, dims: int) -> int:
     """The bytes for finding the shared n-grams, and then for their vectors."""
-    sizes = _sizes(vocabulary, vocabulary.commonest(_MOST_TEACHERS))
+    sizes = vocabulary.sizes_of(vocabulary.commonest(_MOST_TEACHERS))
     ngrams = len(_NGRAM_LENGTHS) * int(sizes[sizes <= _LONGEST_WORD].sum())
     # Sorting and counting takes five 8-byte arrays. A shared n-gram occurs at least twice.
     return max(40 * ngrams, (4 * dims + 40) * min(ngrams // 2, _MOST_NGRAMS))
@@ -123,38 +126,44 @@ class NgramVectors:
         dims: int,
         resources: Resources,
     ) -> None:
-        def read(batch: slice) -> tuple[I64, F32, I64]:
+        def read(batch: slice) -> tuple[I64, F32, I64, F32]:
             owners, places = Ngrams.at(vocabulary, teachers[batch]).among(hashes)
             useful, rows = np.unique(owners, return_inverse=True)
-            return places, unit_vectors_at(teachers[batch][useful]), rows
+            ids = teachers[batch][useful]
+            trusts = trust_in(vocabulary.counts[ids])
+            return places, unit_vectors_at(ids) * trusts[:, None], rows, trusts[rows]
 
-        sums, counts = np.zeros((len(hashes), dims), np.float32), np.zeros(len(hashes))
+        # For each n-gram, over its teachers' vectors v and trusts t: Σ t·v, Σ t and Σ t².
+        sums = np.zeros((len(hashes), dims), np.float32)
+        totals, squares = np.zeros((2, len(hashes)))
         batches = even_slices(len(teachers), BATCH_WORDS)
-        for places, vectors, rows in resources.run("Spelling", read, batches):
+        for places, vectors, rows, trusts in resources.run("Spelling", read, batches):
             add_rows(sums, places, vectors, rows, len(places), dims)
-            np.add.at(counts, places, 1)
+            np.add.at(totals, places, trusts.astype(np.float64))
+            np.add.at(squares, places, trusts.astype(np.float64) ** 2)
 
-        # The square of a sum of m unit vectors is m, plus the cosine of every ordered pair.
-        mean_cosines = divide_or_zero(lengths(sums) ** 2 - counts, counts * (counts - 1))
-        # Dividing by m + 1 and not by m trusts the mean of a few words less. The square root keeps
-        # endings such as -ing in play, whose words agree only a little; analogies need them.
-        self._weights = (np.sqrt(mean_cosines.clip(min=0)) / (counts + 1)).astype(np.float32)
+        # |Σ t·v|² is Σ t², plus t·t'·cosine for every pair of teachers. A lone one has no pairs.
+        mean_cosines = divide_or_zero(lengths(sums) ** 2 - squares, totals**2 - squares)
+        # The square root keeps endings such as -ing in play. Their words agree only a little, but
+        # analogies need them.
+        agreements = np.sqrt(mean_cosines.clip(min=0))
+        self._weights = (agreements / (totals + _DOUBT)).astype(np.float32)
         sums *= self._weights[:, None]
         self._hashes, self._vectors = hashes, sums
 
-    def guess(self, ngrams: Ngrams, own_vectors: F32) -> F32:
+    def guess(self, ngrams: Ngrams, taught: F32) -> F32:
         """A unit vector for each word, or zeros if its n-grams say nothing.
 
-        A teacher must not vouch for itself: `own_vectors` has the unit vector that each word
-        taught with, and zeros for the other words.
+        A teacher must not vouch for itself. `taught` has what each word added to its n-grams,
+        which is its unit vector times the trust in it, and zeros for the other words.
         """
         owners, places = ngrams.among(self._hashes)
-        own_weights = np.bincount(owners, self._weights[places], len(own_vectors))
-        guesses = own_vectors * -own_weights.astype(np.float32)[:, None]
+        own_weights = np.bincount(owners, self._weights[places], len(taught))
+        guesses = taught * -own_weights.astype(np.float32)[:, None]
         add_rows(guesses, owners, self._vectors, places, len(owners), guesses.shape[1])
         return unit_rows(guesses)
 
-    def known_shares(self, ngrams: Ngrams, words: int) -> Array:
+    def shares(self, ngrams: Ngrams, words: int) -> Array:
         """For each word, the share of its n-grams that say something."""
         owners, places = ngrams.among(self._hashes)
         known = np.bincount(owners, self._weights[places] > 0, words)
@@ -185,7 +194,7 @@ def vectors_by_spelling(space: Space, words: list[str], resources: Resources) ->
     result = np.zeros((len(words), rows.dims), np.float32)
     for batch in even_slices(len(words), batch_words):
         ngrams = Ngrams.of(words[batch])
-        taught = NgramVectors(
+        known = NgramVectors(
             np.unique(ngrams.hashes),
             space.vocabulary,
             teachers,
@@ -193,6 +202,6 @@ def vectors_by_spelling(space: Space, words: list[str], resources: Resources) ->
             rows.dims,
             resources,
         )
-        is_familiar = taught.known_shares(ngrams, len(words[batch])) >= _LEAST_KNOWN_SHARE
-        result[batch] = taught.guess(ngrams, np.zeros_like(result[batch])) * is_familiar[:, None]
+        is_familiar = known.shares(ngrams, len(words[batch])) >= _LEAST_KNOWN_SHARE
+        result[batch] = known.guess(ngrams, np.zeros_like(result[batch])) * is_familiar[:, None]
     return result
