@@ -1,0 +1,1 @@
+"""The index: saving it, and the questions that it answers."""

@@ -1,0 +1,157 @@
+"""Choosing and grouping documents by their fields: `--where` and `--by`."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from cooc.base.arrays import I32, Array, Mask
+from cooc.base.errors import DataError, UsageError
+from cooc.model.index import Index
+from cooc.model.rows import cut_bands, even_slices
+from cooc.readers.conditions import as_date, as_number, find_field, no_match, parse_condition, tidy
+
+MAX_GROUPS = 100_000
+BYTES_PER_GROUP = 400  # its label, in a dict and in a sorted list
+
+_DOCUMENTS_AT_ONCE = 2**16
+_VALUE_BYTES_AT_ONCE = 2**20
+_DATE_LENGTHS = {"year": len("2014"), "month": len("2014-01"), "day": len("2014-01-08")}
+
+
+def select_documents(index: Index, where: Sequence[str], option: str = "--where") -> Mask:
+    """For each document, whether every condition holds."""
+    conditions = [parse_condition(text, option) for text in where]
+    fields = [find_field(condition.field, index.fields) for condition in conditions]
+    selected = np.ones(index.document_count, bool)
+    for condition, field in zip(conditions, fields, strict=True):
+        selected &= _map_field(index, field, condition.holds, bool, selected)
+    if not selected.any():
+        examples = [f"{field} is {_examples(index, field)}" for field in dict.fromkeys(fields)]
+        raise no_match(where, option, f"In {index.name}, {', and '.join(examples)}.")
+    return selected
+
+
+def _examples(index: Index, field: str) -> str:
+    values = len(index.field_array(field, "starts")) - 1
+    shown = index.field_values(field, np.arange(1, min(values, 4)))  # Code 0 is the empty value.
+    return ", ".join(repr(value[:40]) for value in shown or [""]) + (" and so on" * (values > 4))
+
+
+def _map_field(
+    index: Index, field: str, function: Callable[[str], Any], dtype: type, among: Mask | None
+) -> Array:
+    """A function of each document's value, called once for each value that is used `among` them."""
+    codes, starts = index.field_array(field, "codes"), index.field_array(field, "starts")
+    batches = even_slices(len(codes), _DOCUMENTS_AT_ONCE)
+    is_used = np.zeros(len(starts) - 1, bool)
+    for batch in batches:
+        batch_codes = codes.read(batch.start, batch.stop)
+        is_used[batch_codes if among is None else batch_codes[among[batch]]] = True
+
+    by_code: Array = np.zeros(len(is_used), dtype)
+    for batch in even_slices(len(is_used), _DOCUMENTS_AT_ONCE):
+        sizes = np.diff(starts.read(batch.start, batch.stop + 1).astype(np.int64))
+        for band in cut_bands(sizes, _VALUE_BYTES_AT_ONCE):
+            used = batch.start + band.start + np.flatnonzero(is_used[batch][band])
+            values = index.field_values(field, used)
+            results = {value: function(value) for value in dict.fromkeys(values)}
+            by_code[used] = [results[value] for value in values]
+
+    by_document: Array = np.empty(len(codes), dtype)
+    for batch in batches:
+        by_document[batch] = by_code[codes.read(batch.start, batch.stop)]
+    return by_document
+
+
+def document_sizes(index: Index) -> Iterator[tuple[slice, Array]]:
+    """Batches of documents, with the number of tokens in each document."""
+    for batch in even_slices(index.document_count, _DOCUMENTS_AT_ONCE):
+        starts = index.array("document_starts").read(batch.start, batch.stop + 1)
+        yield batch, np.diff(starts.astype(np.int64))
+
+
+@dataclass(frozen=True)
+class Groups:
+    labels: list[str]  # in order
+    of_documents: I32  # meaningless for a document that is not selected
+    tokens: Array  # in each group's selected documents
+
+
+def group_documents(index: Index, by: str, selected: Mask | None) -> Groups:
+    """`by` is a field, or a field and how to round it: `year:10`, `date:month`."""
+    field, label_of = _parse_grouping(by, index.fields)
+    numbers: dict[str, int] = {}
+
+    def number_of(value: str) -> int:
+        if len(numbers) > MAX_GROUPS:
+            raise DataError(
+                f"--by {by!r} makes more than {MAX_GROUPS:,} groups. Choose another field, or "
+                "round it, as in 'year:10' or 'date:month'."
+            )
+        return numbers.setdefault(label_of(tidy(value)), len(numbers))
+
+    groups = _map_field(index, field, number_of, np.int32, selected)
+    labels = sorted(numbers, key=_in_natural_order)
+    ranks = np.argsort([numbers[label] for label in labels]).astype(np.int32)
+    tokens = np.zeros(len(labels), np.int64)
+    for batch, sizes in document_sizes(index):
+        groups[batch] = ranks[groups[batch]]
+        np.add.at(tokens, groups[batch], sizes if selected is None else sizes * selected[batch])
+    return Groups(labels, groups, tokens)
+
+
+def _parse_grouping(by: str, fields: Sequence[str]) -> tuple[str, Callable[[str], str]]:
+    name, colon, step = by.rpartition(":")
+    if not colon or by in fields:  # A field's own name may have a colon, as `dc:date` does.
+        return find_field(by, fields), _plain_label
+    field, step = find_field(name, fields), step.strip().lower()
+    if step in _DATE_LENGTHS:
+        return field, partial(_date_label, field, step)
+    if (size := as_number(step)) is None or size <= 0:
+        raise UsageError(
+            "--by must be a field, perhaps followed by a colon and year, month, day or a positive "
+            f"number, such as 'year:10', not {by!r}."
+        )
+    return field, partial(_number_label, field, size)
+
+
+def _plain_label(value: str) -> str:
+    return value
+
+
+def _date_label(field: str, unit: str, value: str) -> str:
+    # A bare year or month, such as 2014 or 2014-01, is a date as far as it goes.
+    length = _DATE_LENGTHS[unit]
+    completed = value + "0000-01-01"[len(value) :] if len(value) >= length else value
+    if date := as_date(value) or as_date(completed):
+        return date[:length]
+    return _missing_label(field, value, "a date that can be read in only one way, as 2014-12-31")
+
+
+def _number_label(field: str, size: Decimal, value: str) -> str:
+    """The lower end of the value's range: 1850 for 1859 in tens."""
+    if (number := as_number(value)) is not None:
+        return f"{(math.floor(number / size) * size).normalize():f}"
+    return _missing_label(field, value, "a number that can be read in only one way, as 1234.5")
+
+
+def _missing_label(field: str, value: str, wanted: str) -> str:
+    """A value with no digit, such as `n/a` or `unknown`, joins the group of empty values."""
+    if any(map(str.isdigit, value)):
+        raise DataError(
+            f"--by cannot round {value[:40]!r} in the field {field!r}: it must be {wanted}. "
+            "Leave such documents out with --where, or group by the field as it is."
+        )
+    return ""
+
+
+def _in_natural_order(label: str) -> tuple[int, Decimal, str]:
+    """Numbers by size, then dates and other text, then the documents with no value."""
+    if (number := as_number(label)) is not None:
+        return 0, number, label
+    return 1 if label else 2, Decimal(0), as_date(label) or label.casefold()
