@@ -21,7 +21,6 @@ from cooc.search.postings import SEGMENT_TOKENS, make_directory, make_postings
 from cooc.search.recording import DocumentRecorder
 from cooc.search.spans import SpanWriter
 from cooc.storage.index_file import IndexWriter, read_index
-from cooc.storage.loading import FORMAT_VERSION
 from cooc.storage.npz import NpzReader
 from cooc.storage.output import Output
 
@@ -38,7 +37,7 @@ def save_index(
 ) -> Index:
     """Write a corpus whose blocks have their `written` text. `files` is asked at the end."""
     with output.open() as file, Backlog(resources.share(Scan.TOKENS)) as backlog:
-        writer, recorder = IndexWriter(file, FORMAT_VERSION), _Recorder(backlog)
+        writer, recorder = IndexWriter(file), _Recorder(backlog)
         writer.write("text", np.uint8, recorder.text_of(corpus))
         if not recorder.tokens:
             raise DataError("The corpus has no words. Check that it is the text that you meant.")
@@ -51,9 +50,9 @@ def save_index(
             writer.write(name, backlog.final_dtype(name), backlog.drain(name))
 
         facts = CorpusFacts(files() if callable(files) else files, recorder.tokens, 0, 0, 0)
-        origin = Origin(settings, facts)
-        writer.finish(origin, recorder.documents.fields, columns)
-        return read_index(NpzReader(file, resources), output.path, origin)
+        writer.finish(Origin(settings, facts), recorder.documents.fields, columns)
+        file.flush()
+        return read_index(NpzReader(file, resources), output.path)
 
 
 class _Recorder:

@@ -24,7 +24,6 @@ from cooc.runtime.resources import Resources
 if TYPE_CHECKING:
     from cooc.scan.rewrites.wordlists import WordList
 
-Item = TypeVar("Item")
 Result = TypeVar("Result")
 Strings = str | Iterable[str]
 
@@ -44,12 +43,11 @@ def as_strings(values: Strings | None) -> list[str]:
 
 @dataclass(frozen=True)
 class WordBlock:
-    """Consecutive tokens of the corpus. Those from `size` on belong to the next block."""
+    """Consecutive tokens of the corpus. The last few may also begin the next block."""
 
     tokens: U32
     words: I32  # the id of each token's word, or UNLISTED
     documents: I64
-    size: int
 
 
 @dataclass(frozen=True)
@@ -220,17 +218,19 @@ class Scope:
         words = self.listed_words(tokens, own)
         if not is_selected.all():
             words[np.repeat(~is_selected, sizes)] = UNLISTED
-        return WordBlock(tokens[own], words, np.repeat(documents, sizes), stop - start)
+        return WordBlock(tokens[own], words, np.repeat(documents, sizes))
 
 
 def _settings(index: Index, lemma: bool | None, pos: Strings | None) -> TokenSettings:
     settings = index.origin.build.tokens
     if lemma is not None:
         settings = replace(settings, lemma=lemma)
-    if pos is not None:
+    if tags := as_strings(pos):
         from cooc.scan.options import parts_of_speech
 
-        settings = replace(settings, pos=parts_of_speech(pos))
+        settings = replace(settings, pos=parts_of_speech(tags))
+    elif pos is not None:
+        settings = replace(settings, pos=())
     if settings.lemma and "lemma" not in index.columns:
         raise DataError(
             f"--lemma needs lemmas, and {index.name} has none. Index the text with --language, "

@@ -2,10 +2,9 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +15,6 @@ from cooc.model.rows import cut_bands, even_slices
 from cooc.readers.conditions import as_date, as_number, find_field, no_match, parse_condition, tidy
 
 MAX_GROUPS = 100_000
-BYTES_PER_GROUP = 400  # its label, in a dict and in a sorted list
 
 _DOCUMENTS_AT_ONCE = 2**16
 _VALUE_BYTES_AT_ONCE = 2**20
@@ -75,8 +73,7 @@ def document_sizes(index: Index) -> Iterator[tuple[slice, Array]]:
         yield batch, np.diff(starts.astype(np.int64))
 
 
-@dataclass(frozen=True)
-class Groups:
+class Groups(NamedTuple):
     labels: list[str]  # in order
     of_documents: I32  # meaningless for a document that is not selected
     tokens: Array  # in each group's selected documents

@@ -9,18 +9,21 @@ from typing import IO, Any
 import numpy as np
 from zlib_ng.zlib_ng import crc32
 
+from cooc.base.arguments import StrPath, public
 from cooc.base.arrays import Array
 from cooc.base.errors import DataError
 from cooc.model.index import Index
 from cooc.model.origin import Origin
 from cooc.model.paged import PagedArray, page_bits
+from cooc.runtime.resources import Resources
 from cooc.storage.npz import NpzReader, NpzWriter
+from cooc.storage.opening import FORMAT_VERSION, kind_of, opened, read_origin
 
 
 class IndexWriter:
-    def __init__(self, file: IO[bytes], format_version: int) -> None:
+    def __init__(self, file: IO[bytes]) -> None:
         self._archive = NpzWriter(file)
-        self._archive.add("format_version", format_version)
+        self._archive.add("format_version", FORMAT_VERSION)
         self._archive.add("kind", "index")
         self._checksums = bytearray()
         self._arrays: dict[str, tuple[str, int, int]] = {}
@@ -59,9 +62,32 @@ class IndexWriter:
         self._archive.finish()
 
 
-def read_index(archive: NpzReader, path: Path, origin: Origin | None = None) -> Index:
+@public
+def load_index(path: StrPath) -> Index:
+    """Open an index. Its text stays in the file, so it may be larger than memory.
+
+    path: A file that `index` made.
+    """
+    path = Path(path)
+    if path.is_dir() or (path.is_file() and not _is_archive(path)):
+        raise DataError(f"{path} is not an index. Make one of it first: `cooc index {path}`.")
+    with opened(path, Resources.of(1)) as archive:
+        if archive.read("kind").item() != "index":
+            raise DataError(
+                f"{path} holds a matrix or vectors, which keep none of the text. This needs an "
+                "index: run `cooc index` on the corpus."
+            )
+        return read_index(archive, path)
+
+
+def _is_archive(path: Path) -> bool:
+    """Whether a file is an archive, or else meant to be one. If so, `opened` will judge it."""
+    return path.suffix.lower() == ".npz" or kind_of(path) is not None
+
+
+def read_index(archive: NpzReader, path: Path) -> Index:
     """Only the layout and the checksums are read now. The rest is checked when it is used."""
-    origin = origin or Origin.from_json(archive.read("settings").item())
+    origin = read_origin(archive, path)
     layout = json.loads(archive.read("layout").tobytes())
     checksums = archive.read("checksums").copy()
     archive.pager.release()

@@ -1,0 +1,236 @@
+"""`keywords`: the words that set one corpus, or some of its documents, apart from another."""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from cooc.base.arguments import StrPath, public
+from cooc.base.arrays import I64
+from cooc.base.errors import DataError, UsageError, require_range
+from cooc.base.ranking import as_rows, best, rounded
+from cooc.model.index import Index
+from cooc.model.measures import Pairs, log_likelihood
+from cooc.model.rows import even_slices
+from cooc.model.settings import Settings
+from cooc.model.space import Space
+from cooc.model.vocabulary import Vocabulary
+from cooc.runtime.budget import Lookup
+from cooc.runtime.resources import Progress, Resources
+from cooc.scan.rewrites.renumbering import Renumbering
+from cooc.scan.rewrites.wordlists import WordList, read_word_list, word_list_bytes
+from cooc.search.scope import Scope, as_strings
+from cooc.search.tally import count_words
+
+ZERO_COUNT = 0.5  # stands for a count of 0 in `log_ratio`
+
+_SAME_WORDS = ("tokenizer", "rules", "keep_case", "language", "lemma", "pos", "phrases", "user_words")
+_BYTES_PER_WORD = 100  # a tally, and the table that pairs the words of two files
+_BYTES_PER_ROW = 400
+_WORDS_AT_ONCE = 2**15
+
+log = logging.getLogger(__name__)
+
+
+class Keyword(NamedTuple):
+    rank: int
+    word: str
+    score: float
+    log_ratio: float
+    count: int  # type: ignore[assignment]
+    reference_count: int
+    documents: int | None  # None for a count file, which does not know
+
+
+class _Side(NamedTuple):
+    settings: Settings
+    vocabulary: Vocabulary
+    counts: I64
+    tokens: int
+    documents: I64 | None = None
+
+
+@public
+def keywords(
+    target: Index | Space,
+    reference: Index | Space | None = None,
+    *,
+    where: str | Iterable[str] | None = None,
+    against: str | Iterable[str] | None = None,
+    top: int = 20,
+    lemma: bool | None = None,
+    pos: str | Iterable[str] | None = None,
+    stopwords: StrPath | Iterable[str] | None = None,
+    min_docs: int = 1,
+    threads: int | None = None,
+    memory: int | str | None = None,
+    progress: Progress | None = None,
+) -> list[Keyword]:
+    """The words that are commoner in the target than in the reference, ranked by G².
+
+    target: An index, or counts from `build`.
+    reference: Another. Without one, the reference is other documents of the target.
+    where: The target is the documents that meet these conditions, such as "author=Dickens".
+    against: The reference is the documents that meet these. The default is all the others.
+    top: How many words to list.
+    lemma: Count dictionary forms. The default is as the target was made.
+    pos: List only these parts of speech, such as "NOUN,PROPN".
+    stopwords: Leave out these words (a file, or a list).
+    min_docs: List only words that occur in this many of the target's documents.
+    threads: How many to use. The default is every core.
+    memory: The most to use, such as "600M".
+    progress: Called with a stage's name, the work done and the total.
+    """
+    require_range("--top", top, 1)
+    require_range("--min-docs", min_docs, 1)
+    where, against = as_strings(where), as_strings(against)
+    _check_choice(target, reference, where, against, min_docs)
+    files = [target] if reference is None else [target, reference]
+    resources = _reserve(files, top, Resources.of(threads, memory, progress))
+    lemma = target.origin.build.tokens.lemma if lemma is None else lemma
+    pos = target.origin.build.tokens.pos if pos is None else as_strings(pos)
+    if not isinstance(stopwords, StrPath | None):  # type: ignore[misc, arg-type]
+        stopwords = list(stopwords)  # Both sides read it.
+
+    def scope_of(index: Index, conditions: list[str]) -> Scope:
+        return Scope.of(index, resources, conditions, lemma, pos, stopwords)
+
+    if isinstance(target, Space):
+        ours = _from_counts(target, lemma, pos, stopwords, resources)
+    else:
+        scope = scope_of(target, where)
+        if reference is None and not where:
+            scope = scope_of(target, against).reference()
+        ours = _from_index(scope, with_documents=True)
+    if reference is None:
+        theirs = _from_index(scope.reference(against))
+    elif isinstance(reference, Space):
+        theirs = _from_counts(reference, lemma, pos, None, resources)
+    else:
+        theirs = _from_index(scope_of(reference, against))
+    ours.settings.require_same(theirs.settings, _SAME_WORDS, " and ".join(f.name for f in files))
+    return _rank(ours, theirs, top, min_docs)
+
+
+def _check_choice(
+    target: Index | Space,
+    reference: Index | Space | None,
+    where: list[str],
+    against: list[str],
+    min_docs: int,
+) -> None:
+    if reference is None and (isinstance(target, Space) or not (where or against)):
+        raise UsageError(
+            "keywords needs something to compare with. Give a second file or, on an index, choose "
+            "the target's documents with --where."
+        )
+    for file, is_asked in [(target, where or min_docs > 1), (reference, against)]:
+        if isinstance(file, Space):
+            file.origin.require("keywords", file.name, "counts")
+            if is_asked:
+                raise DataError(
+                    f"--where, --against and --min-docs need an index, but {file.name} holds "
+                    "counts, which keep no documents. Run `cooc index` on the corpus."
+                )
+
+
+def _reserve(files: list[Index | Space], top: int, resources: Resources) -> Resources:
+    sizes = [len(file) if isinstance(file, Space) else file.type_count for file in files]
+    # A scope reserves its own index, and so only the smaller of two is left to reserve here.
+    indexes = sorted(file.fixed_bytes for file in files if isinstance(file, Index))
+    fixed = sum(file.fixed_bytes for file in files) - sum(indexes[-1:])
+    needs = [
+        (Lookup.TALLIES, _BYTES_PER_WORD * sum(sizes)),
+        (Lookup.RESULTS, _BYTES_PER_ROW * min(top, sizes[0])),
+    ]
+    what = f"Comparing the words of {' and '.join(file.name for file in files)}"
+    resources.reserve(fixed + sum(indexes[-1:]), what, *needs)
+    return resources.reserve(fixed, what)
+
+
+def _from_index(scope: Scope, with_documents: bool = False) -> _Side:
+    settings = replace(scope.index.origin.build, tokens=scope.settings)
+    if not with_documents:
+        return _Side(settings, scope.vocabulary, scope.frequencies, scope.tokens)
+    tally = count_words(scope)
+    return _Side(settings, scope.vocabulary, tally.counts, scope.tokens, tally.documents)
+
+
+def _from_counts(
+    space: Space,
+    lemma: bool,
+    pos: Iterable[str],
+    stopwords: StrPath | Iterable[str] | None,
+    resources: Resources,
+) -> _Side:
+    from cooc.scan.options import parts_of_speech
+
+    settings, facts = space.origin.build, space.origin.corpus
+    if (lemma, parts_of_speech(list(pos))) != (settings.tokens.lemma, settings.tokens.pos):
+        raise DataError(
+            f"{space.name} was counted with another --lemma or --pos, which only an index can "
+            "change. Build it again with them, or run `cooc index` on the corpus."
+        )
+    if facts.pruned_words or facts.excluded_tokens:
+        log.warning(
+            "Some words were dropped when %s was built, and they count as absent from it. An "
+            "index keeps every word.",
+            space.name,
+        )
+    counts = space.vocabulary.counts
+    if entries := read_word_list(stopwords, settings.tokens, settings.reading.encoding):
+        resources.reserve(word_list_bytes(entries), "The stop list")
+        stop_list = WordList(entries, settings.tokens)
+        stop_list.learn(space.vocabulary.text)
+        counts = np.where(stop_list.listed_types, 0, counts)
+    return _Side(settings, space.vocabulary, counts, facts.tokens)
+
+
+def _rank(ours: _Side, theirs: _Side, top: int, min_docs: int) -> list[Keyword]:
+    other_counts = _counts_in(theirs, ours.vocabulary)
+    scores = np.zeros(len(other_counts))
+    for ids in even_slices(len(scores), _WORDS_AT_ONCE):
+        here = ours.counts[ids].astype(np.float64)
+        size, total = np.float64(ours.tokens), float(ours.tokens + theirs.tokens)
+        scores[ids] = log_likelihood(Pairs(here, here + other_counts[ids], size[None], total))
+    is_listed = rounded(scores) > 0  # G² is negated for a word that is rarer in the target.
+    if ours.documents is not None:
+        is_listed &= ours.documents >= min_docs
+    listed = np.flatnonzero(is_listed)
+    chosen = listed[best(scores[listed], top)]
+
+    counts, other_counts = ours.counts[chosen], other_counts[chosen]
+    ratios = (counts / ours.tokens) / (np.maximum(other_counts, ZERO_COUNT) / theirs.tokens)
+    return as_rows(
+        Keyword,
+        range(1, len(chosen) + 1),
+        ours.vocabulary.words_at(chosen),
+        rounded(scores[chosen]).tolist(),
+        rounded(np.log2(ratios)).tolist(),
+        counts.tolist(),
+        other_counts.tolist(),
+        [None] * len(chosen) if ours.documents is None else ours.documents[chosen].tolist(),
+    )
+
+
+def _counts_in(side: _Side, vocabulary: Vocabulary) -> I64:
+    """One side's count of each word of another vocabulary."""
+    if vocabulary is side.vocabulary:
+        return side.counts
+    table = Renumbering()
+
+    def entries(words: Vocabulary) -> Iterable[tuple[slice, I64]]:
+        for ids in even_slices(len(words), _WORDS_AT_ONCE):
+            text = words.text[words.starts[ids.start] : words.starts[ids.stop]]
+            yield ids, table.add(text).astype(np.int64)
+
+    # The words of `vocabulary` go in first, so that their entries are their ids.
+    for _ in entries(vocabulary):
+        pass
+    counts = np.zeros(len(vocabulary), np.int64)
+    for ids, found in entries(side.vocabulary):
+        is_shared = found < len(vocabulary)
+        counts[found[is_shared]] = side.counts[ids][is_shared]
+    return counts

@@ -1,0 +1,67 @@
+"""Matches as lines of a concordance: the text around each as it was written, and its document."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from cooc.base.arrays import I64
+from cooc.model.corpus import DOCUMENT
+from cooc.model.index import Index
+from cooc.model.paged import distinct
+from cooc.model.rows import cut_bands
+from cooc.search.matching import Matches
+from cooc.search.spans import read_spans
+
+# A megabyte of dashes can lie between two words. Each part of a line is cut at this length, which
+# is 65 bytes for each word of the widest context.
+_LONGEST_BYTES = 2**16
+_BYTES_AT_ONCE = 2**19
+
+
+def lines_of(
+    index: Index, matches: Matches, width: int, fields: Sequence[str]
+) -> Iterator[tuple[str, ...]]:
+    """Each match's document, left context, own text, right context, and then its fields."""
+    places = _places(index, matches, width)
+    for band in cut_bands(places[3] - places[0], _BYTES_AT_ONCE):
+        first, start, stop, last = places[:, band]
+        starts = np.concatenate([np.maximum(first, start - _LONGEST_BYTES), start, stop])
+        stops = np.minimum(np.concatenate([start, stop, last]), starts + _LONGEST_BYTES)
+        # The text was checked when it was read. Only a cut can leave half a character.
+        texts = [" ".join(text.split()) for text in index.array("text").strings(starts, stops, "ignore")]
+        size, documents = len(start), matches.documents[band]
+        yield from zip(
+            _document_names(index, documents),
+            *(texts[at : at + size] for at in range(0, 3 * size, size)),
+            *(_values(index, field, documents) for field in fields),
+            strict=True,
+        )
+
+
+def _places(index: Index, matches: Matches, width: int) -> I64:
+    """Four rows of places in the text: where each line starts, its match starts and both end."""
+    firsts, lasts = matches.windows((width, width), DOCUMENT)
+    spots = np.concatenate([firsts, matches.starts, matches.stops - 1, lasts - 1])
+    starts, ends = read_spans(index, matches.tokens.positions(spots))
+    places = np.concatenate([starts.reshape(4, -1)[:2], ends.reshape(4, -1)[2:]])
+
+    # A context that reaches its document's first or last word takes the punctuation there too.
+    tokens, edges = matches.tokens.values, index.array("document_places")
+    is_first = tokens[firsts] & DOCUMENT != 0
+    is_last = tokens[lasts] & DOCUMENT != 0
+    places[0, is_first] = edges.take(matches.documents[is_first])
+    places[3, is_last] = edges.take(matches.documents[is_last] + 1)
+    # Tokens can overlap, as 보 and 았 do in 봤.
+    return np.maximum.accumulate(places, axis=0)
+
+
+def _document_names(index: Index, documents: I64) -> list[str]:
+    files, rows = _values(index, "file", documents), index.array("document_rows").take(documents)
+    return [f"{file}:{row}" if row else file for file, row in zip(files, rows.tolist(), strict=True)]
+
+
+def _values(index: Index, field: str, documents: I64) -> list[str]:
+    codes = index.field_array(field, "codes").take(documents)
+    used = distinct(codes)
+    values = dict(zip(used.tolist(), index.field_values(field, used), strict=True))
+    return [values[code] for code in codes.tolist()]

@@ -1,0 +1,141 @@
+"""`phrases`: runs of words that behave as one."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from cooc.base.arguments import Size, StrPath, public
+from cooc.base.arrays import F64, I32, I64, Mask
+from cooc.base.errors import require_range
+from cooc.base.ranking import as_rows, rounded
+from cooc.model.corpus import SENTENCE
+from cooc.model.index import Index
+from cooc.model.measures import Pairs, npmi
+from cooc.runtime.budget import Lookup
+from cooc.runtime.resources import Progress, Resources
+from cooc.search.runs import RunCounter, Runs, spell_runs
+from cooc.search.scope import Scope
+
+LONGEST = 4
+LEAST_SCORE = 0.5
+FRAGMENT_SHARE = 2 / 3  # of a run's occurrences that lie in one longer phrase
+LEAST_DEFAULT_COUNT = 5
+TOKENS_PER_DEFAULT_COUNT = 10**6
+
+_BYTES_PER_RUN = 160  # its words, its counts, and the arrays that score it
+
+
+class Phrase(NamedTuple):
+    phrase: str
+    count: int  # type: ignore[assignment]
+    score: float
+
+
+@public
+def phrases(
+    index: Index,
+    *,
+    min_count: Size | None = None,
+    top: int | None = None,
+    where: str | Iterable[str] | None = None,
+    lemma: bool | None = None,
+    pos: str | Iterable[str] | None = None,
+    stopwords: StrPath | Iterable[str] | None = None,
+    min_docs: int = 1,
+    threads: int | None = None,
+    memory: int | str | None = None,
+    progress: Progress | None = None,
+) -> list[Phrase]:
+    """Runs of two to four words that behave as one, such as "new york", the commonest first.
+
+    The score is the NPMI of a phrase's two sides, at the cut where that is lowest.
+
+    index: From `index` or `load_index`.
+    min_count: The fewest occurrences. The default is one in a million tokens, and at least 5.
+    top: List only so many. The default is all.
+    where: Read only documents that meet these conditions, such as "year<1880".
+    lemma: Use dictionary forms. The default is as the index was made.
+    pos: Every word must have one of these parts of speech, such as "ADJ,NOUN".
+    stopwords: No word may be one of these (a file, or a list).
+    min_docs: List only phrases that occur in this many documents.
+    threads: How many to use. The default is every core.
+    memory: The most to use, such as "600M".
+    progress: Called with a stage's name, the work done and the total.
+    """
+    for option, value in [("--min-count", min_count), ("--top", top), ("--min-docs", min_docs)]:
+        require_range(option, 1 if value is None else value, 1)
+    scope = Scope.of(index, Resources.of(threads, memory, progress), where, lemma, pos, stopwords)
+    min_count = min_count or max(LEAST_DEFAULT_COUNT, scope.tokens // TOKENS_PER_DEFAULT_COUNT)
+    table = _RunTable(scope, min_count)
+
+    found: list[Phrase] = []
+    for length in range(2, LONGEST + 1):
+        runs, scores = table.runs[length], table.scores(length)
+        is_phrase = (scores >= LEAST_SCORE) & ~table.is_fragment(length)
+        chosen = np.flatnonzero(is_phrase & (runs.documents >= min_docs))
+        texts, counts = spell_runs(scope, runs.words[chosen]), runs.counts[chosen].tolist()
+        found += as_rows(Phrase, texts, counts, scores[chosen].tolist())
+    found.sort(key=lambda row: (-row.count, -row.score, row.phrase))
+    return found[:top]
+
+
+class _RunTable:
+    """Every run that occurs `min_count` times. Any run inside one of those does so too.
+
+    The runs of each length are sorted by a key: the number of the run without its last word, above
+    that word's id. So a run is found with one binary search for each word after its first.
+    """
+
+    def __init__(self, scope: Scope, min_count: int) -> None:
+        self._tokens = float(scope.tokens)
+        self._counts = {1: scope.frequencies}
+        self._keys: dict[int, I64] = {}
+        self.runs: dict[int, Runs] = {}
+        for length, runs in _count_runs(scope, min_count).items():
+            keys = self._key_of(runs.words)
+            order = np.argsort(keys)
+            self._keys[length], self.runs[length] = keys[order], runs.only(order)
+            self._counts[length] = self.runs[length].counts
+
+    def _key_of(self, words: I32) -> I64:
+        return self._numbers(words[:, :-1]) << 32 | words[:, -1]
+
+    def _numbers(self, words: I32) -> I64:
+        """The number of each of some runs among all runs of that length."""
+        if words.shape[1] == 1:
+            return words[:, 0].astype(np.int64)
+        return self._keys[words.shape[1]].searchsorted(self._key_of(words))
+
+    def _count_of(self, words: I32) -> F64:
+        return self._counts[words.shape[1]][self._numbers(words)].astype(np.float64)
+
+    def scores(self, length: int) -> F64:
+        """For `new york city`, the lower NPMI of (new, york city) and (new york, city)."""
+        words, counts = self.runs[length].words, self.runs[length].counts.astype(np.float64)
+        sides = ((words[:, :cut], words[:, cut:]) for cut in range(1, length))
+        cuts = (Pairs(counts, self._count_of(a), self._count_of(b), self._tokens) for a, b in sides)
+        return rounded(np.min(list(map(npmi, cuts)), axis=0))
+
+    def is_fragment(self, length: int) -> Mask:
+        """Whether a run mostly occurs in one longer phrase, as `de janeiro` does."""
+        longer = self.runs[length + 1].only(self.scores(length + 1) >= LEAST_SCORE)
+        is_fragment = np.zeros(len(self._counts[length]), bool)
+        for inner in map(self._numbers, (longer.words[:, :-1], longer.words[:, 1:])):
+            is_fragment[inner[longer.counts >= FRAGMENT_SHARE * self._counts[length][inner]]] = True
+        return is_fragment
+
+
+def _count_runs(scope: Scope, min_count: int) -> dict[int, Runs]:
+    """Runs one word longer than any phrase are counted too, since they expose fragments."""
+    batches: dict[int, list[Runs]] = {length: [] for length in range(2, LONGEST + 2)}
+    size = 0
+    for length, kept in batches.items():
+        for runs in RunCounter(scope, length, SENTENCE, min_count, None).count(np.array([min_count])):
+            # If they do not fit, the rest are only measured, for advice that is right at once.
+            size += _BYTES_PER_RUN * len(runs.counts)
+            if size <= scope.resources.share(Lookup.RESULTS):
+                kept.append(runs)
+    what = f"Finding phrases with --min-count {min_count}"
+    scope.resources.reserve(0, what, (Lookup.RESULTS, size))
+    return {length: Runs.joined(kept) for length, kept in batches.items()}
