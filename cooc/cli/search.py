@@ -1,6 +1,8 @@
 """Commands that ask an index."""
 
+import sys
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,8 +15,6 @@ from cooc.cli.options import command, count, option
 from cooc.cli.rendering import Printer
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from cooc.model.index import Index
     from cooc.model.space import Space
     from cooc.search.concordance import Concordance
@@ -44,10 +44,8 @@ word_filters = options.combined(
 )
 
 
-def load_either(file: "str | Path", threads: int | None = None) -> "Index | Space":
+def load_either(file: str, threads: int | None = None) -> "Index | Space":
     """An index or a space, whichever the file holds."""
-    from pathlib import Path
-
     from cooc.storage.opening import kind_of
 
     is_index = kind_of(Path(file)) == "index"
@@ -59,7 +57,7 @@ def load_either(file: "str | Path", threads: int | None = None) -> "Index | Spac
 @options.words(required=True, metavar="QUERY")
 @count("--width", 8, "Words to show on each side.")
 @option("--near", type=questions.as_word, metavar="WORD", help="Only matches with this close by.")
-@option("--window", type=WINDOW, default="5", metavar="N|L,R", help="How far --near may be.")
+@option("--window", type=options.as_window, default="5", metavar="N|L,R", help="How far --near may be.")
 @option(
     "--boundary",
     type=click.Choice(choices.BOUNDARIES, case_sensitive=False),
@@ -103,8 +101,6 @@ def kwic(
       cooc kwic corpus.npz 'young man' --sort right
       cooc kwic corpus.npz gay --near little --show author --where 'year<1880'
     """
-    import sys
-
     opened = cooc.load_index(index)
     is_cut_short = sys.stdout.isatty() and settings["top"] is None and settings["sample"] is None
     if is_cut_short:
