@@ -3,7 +3,6 @@
 import os
 import shutil
 from collections.abc import Sequence
-from os.path import commonprefix
 
 from cooc.base.escaping import visible
 
@@ -17,7 +16,9 @@ _NARROWEST_LABEL = 4
 def draw(rows: Sequence[tuple[str, ...]], colour: bool) -> str:
     """`rows` have a document, left, match, right and fields. Whatever is too wide is cut."""
     screen = shutil.get_terminal_size((100, 24)).columns
-    cells = ([visible(" ".join(cell.split())) for cell in column] for column in zip(*rows, strict=True))
+    cells = (
+        [visible(" ".join(cell.split())) for cell in column] for column in zip(*rows, strict=True)
+    )
     documents, lefts, matches, rights, *fields = cells
     labels = [_without_shared_folder(documents), *fields]
 
@@ -44,9 +45,9 @@ def draw(rows: Sequence[tuple[str, ...]], colour: bool) -> str:
 
 
 def _without_shared_folder(documents: list[str]) -> list[str]:
-    shared = commonprefix(documents)
-    folder_length = max(shared.rfind("/"), shared.rfind(os.sep)) + 1
-    return [document[folder_length:] for document in documents]
+    folder = documents[0][: max(map(documents[0].rfind, ("/", os.sep))) + 1]
+    is_shared = all(document.startswith(folder) for document in documents)
+    return [document.removeprefix(folder) for document in documents] if is_shared else documents
 
 
 def _name(document: str, width: int) -> str:

@@ -1,6 +1,7 @@
 """Commands that ask an index."""
 
 import sys
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -44,12 +45,24 @@ word_filters = options.combined(
 )
 
 
+def _as_window(text: str) -> tuple[int, int] | str:
+    from cooc.cli.counting import _window
+
+    return _window(text)
+
+
+def _load_index(file: str) -> "Index":
+    from cooc.storage.index_file import load_index
+
+    return load_index(file)
+
+
 def load_either(file: str, threads: int | None = None) -> "Index | Space":
     """An index or a space, whichever the file holds."""
     from cooc.storage.opening import kind_of
 
     is_index = kind_of(Path(file)) == "index"
-    return cooc.load_index(file) if is_index else cooc.load(file, threads=threads)
+    return _load_index(file) if is_index else cooc.load(file, threads=threads)
 
 
 @command
@@ -57,7 +70,7 @@ def load_either(file: str, threads: int | None = None) -> "Index | Space":
 @options.words(required=True, metavar="QUERY")
 @count("--width", 8, "Words to show on each side.")
 @option("--near", type=questions.as_word, metavar="WORD", help="Only matches with this close by.")
-@option("--window", type=options.as_window, default="5", metavar="N|L,R", help="How far --near may be.")
+@option("--window", type=_as_window, default="5", metavar="N|L,R", help="How far --near may be.")
 @option(
     "--boundary",
     type=click.Choice(choices.BOUNDARIES, case_sensitive=False),
@@ -101,21 +114,25 @@ def kwic(
       cooc kwic corpus.npz 'young man' --sort right
       cooc kwic corpus.npz gay --near little --show author --where 'year<1880'
     """
-    opened = cooc.load_index(index)
+    opened = _load_index(index)
     is_cut_short = sys.stdout.isatty() and settings["top"] is None and settings["sample"] is None
     if is_cut_short:
         settings["top"] = _LINES_ON_TERMINAL
     printers: list[Printer] = []  # One serves every query, so that CSV has one header.
 
     def answer(query: str) -> None:
-        lines = cooc.kwic(opened, query, **settings)
+        lines = import_module("cooc.search.concordance").kwic(opened, query, **settings)
         printers[:] = printers or [Printer(reporter, style, lines.columns)]
         printed = _print_lines(lines, printers[0], colour=sys.stdout.isatty())
         if sys.stdout.isatty() or not printed:
             is_all = printed not in (settings["top"], settings["sample"])
-            reporter.note(_tell_total(query, printed, printed if is_all else lines.total, is_cut_short))
+            reporter.note(
+                _tell_total(query, printed, printed if is_all else lines.total, is_cut_short)
+            )
 
-    questions.each_query(words if "-" in words[:1] else (" ".join(words),), answer, reporter, separate)
+    questions.each_query(
+        words if "-" in words[:1] else (" ".join(words),), answer, reporter, separate
+    )
 
 
 def _print_lines(lines: "Concordance", printer: Printer, colour: bool) -> int:
@@ -167,13 +184,17 @@ def freq(
       cooc freq corpus.npz gentleman 'machine*' --by year:10
       cooc freq corpus.npz --ngram 4
     """
-    opened = cooc.load_index(index)
-    rows = cooc.freq(opened, questions.all_words(words) if words else None, **settings)
+    opened = _load_index(index)
+    rows = import_module("cooc.search.frequency").freq(
+        opened, questions.all_words(words) if words else None, **settings
+    )
     columns = ["term", "count", "per_million", "documents"]
     grouped = [] if settings["by"] is None else ["group"]
     Printer(reporter, style, grouped + columns, titles={"group": settings["by"]}).print(rows)
     if not rows and not words:
-        reporter.note("Nothing is left to list. Try a lower --ngram or --min-docs, or fewer filters.")
+        reporter.note(
+            "Nothing is left to list. Try a lower --ngram or --min-docs, or fewer filters."
+        )
 
 
 @command
@@ -204,8 +225,10 @@ def keywords(
       cooc keywords corpus.npz --where author=Dickens --min-docs 3
       cooc keywords letters.npz novels.npz
     """
-    files = [load_either(file, settings["threads"]) for file in (target, reference) if file is not None]
-    rows = cooc.keywords(*files, **settings)
+    files = [
+        load_either(file, settings["threads"]) for file in (target, reference) if file is not None
+    ]
+    rows = import_module("cooc.search.keywords").keywords(*files, **settings)
     columns = ["rank", "word", "score", "log_ratio", "count", "reference_count", "documents"]
     Printer(reporter, style, columns, titles={"score": "G²"}).print(rows)
     if not rows:
@@ -230,7 +253,7 @@ def phrases(reporter: Reporter, index: str, style: str | None, **settings: Any) 
       cooc phrases corpus.npz > phrases.tsv
       cooc build corpus.npz --preset prose --phrases phrases.tsv
     """
-    rows = cooc.phrases(cooc.load_index(index), **settings)
+    rows = import_module("cooc.search.phrases").phrases(_load_index(index), **settings)
     Printer(reporter, style, ["phrase", "count", "score"], titles={"score": "NPMI"}).print(rows)
     if not rows:
         reporter.note("No phrase was found. Try a lower --min-count, or more text.")

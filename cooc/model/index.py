@@ -110,7 +110,9 @@ class Index:
 
     def field_values(self, name: str, codes: Array) -> list[str]:
         """The values that some codes of a field stand for."""
-        starts, stops = np.split(self.field_array(name, "starts").take(np.append(codes, codes + 1)), 2)
+        starts, stops = np.split(
+            self.field_array(name, "starts").take(np.append(codes, codes + 1)), 2
+        )
         return self.field_array(name, "text").strings(starts, stops, "surrogatepass")
 
     def info(self) -> dict[str, Any]:

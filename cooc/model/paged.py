@@ -122,7 +122,9 @@ class PagedArray:
             known_table = known.values[: whole << self.bits].reshape(whole, -1)
             table[is_known] = known_table[rows[is_known]]
             unread = np.flatnonzero(~is_known)
-        beyond_end = max(0, ((int(numbers[-1]) + 1) << self.bits) - self.length) if table.size else 0
+        beyond_end = (
+            max(0, ((int(numbers[-1]) + 1) << self.bits) - self.length) if table.size else 0
+        )
         values = table.reshape(-1)[: table.size - beyond_end]
         self._fill(values, unread, numbers[unread])
         return Pages(numbers, values, self.bits)

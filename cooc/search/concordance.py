@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from cooc.base.arguments import public
-from cooc.base.arrays import I64, U64, Mask, offsets
+from cooc.base.arrays import I64, U64, Array, Mask, offsets
 from cooc.base.choices import MAX_WINDOW
 from cooc.base.errors import require_choice, require_range
 from cooc.model.corpus import BREAK_BITS, DOCUMENT
@@ -121,7 +121,9 @@ class _Search:
 
     def _is_near(self, matches: Matches, neighbour: Pattern) -> Mask:
         tokens = matches.tokens.values
-        starts, stops = neighbour.match(tokens, neighbour.possible_starts(tokens), self.boundary_bit)
+        starts, stops = neighbour.match(
+            tokens, neighbour.possible_starts(tokens), self.boundary_bit
+        )
         # For each neighbour, the soonest that it or a later one stops. The last is for none.
         soonest = np.minimum.accumulate(np.append(stops, len(tokens) + 1)[::-1])[::-1]
         firsts, lasts = matches.windows(self.sides, self.boundary_bit)
@@ -181,7 +183,11 @@ class Concordance(Sequence[Any]):
             return islice((row for matches in search for row in self._lines(matches)), top)
         from cooc.search.sorting import sorted_rows
 
-        if top and top <= _MOST_PRESELECTED and top < most_matches(search.scope.index, search.pattern):
+        if (
+            top
+            and top <= _MOST_PRESELECTED
+            and top < most_matches(search.scope.index, search.pattern)
+        ):
             search = self._first_by_key(search, top)
         keyed = (
             (*key, *row)
@@ -228,7 +234,7 @@ def _sampled(search: _Search, size: int) -> _Search:
 
 def _shuffled(positions: I64) -> U64:
     """A number that looks random for each position, and is never the same for two (SplitMix64)."""
-    mixed = (positions.astype(np.uint64) + 1) * np.uint64(0x9E3779B97F4A7C15)
+    mixed: Array = (positions.astype(np.uint64) + 1) * np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ mixed >> 30) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ mixed >> 27) * np.uint64(0x94D049BB133111EB)
     return mixed ^ mixed >> 31

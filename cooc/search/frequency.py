@@ -114,7 +114,12 @@ def freq(
         counted = _count_queries(scope, as_strings(queries), of_documents, len(labels))
 
     per_million = rounded(divide_or_zero(1e6 * counted.counts, tokens[counted.groups]))
-    columns = counted.terms, counted.counts.tolist(), per_million.tolist(), counted.documents.tolist()
+    columns = (
+        counted.terms,
+        counted.counts.tolist(),
+        per_million.tolist(),
+        counted.documents.tolist(),
+    )
     if by is None:
         return as_rows(Frequency, *columns)
     return as_rows(GroupFrequency, [labels[group] for group in counted.groups.tolist()], *columns)

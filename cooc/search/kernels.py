@@ -16,14 +16,14 @@ COUNT, DOCUMENTS, LAST_DOCUMENT, TALLY_WIDTH = 0, 1, 2, 3
 
 
 @inline
-def _counter(hashed: np.uint64, shift: int) -> np.int64:
-    return np.int64(hashed >> np.uint64(shift))
+def _counter(hashed: np.uint64, shift: int) -> int:
+    return int(np.int64(hashed >> np.uint64(shift)))
 
 
 @inline
-def _slot(hashed: np.uint64, slot_mask: int) -> np.int64:
+def _slot(hashed: np.uint64, slot_mask: int) -> int:
     """Both halves take part, since the runs in one range of counters share their high bits."""
-    return np.int64(hashed ^ (hashed >> _HALF)) & slot_mask
+    return int(np.int64(hashed ^ (hashed >> _HALF))) & slot_mask
 
 
 @kernel
@@ -100,7 +100,9 @@ def add_to_table(
             size += 1
             slots[slot] = size
         tally = (slots[slot] - 1) * TALLY_WIDTH
-        is_new = (tallies[tally + COUNT] == 0) | (tallies[tally + LAST_DOCUMENT] != documents[start])
+        is_new = (tallies[tally + COUNT] == 0) | (
+            tallies[tally + LAST_DOCUMENT] != documents[start]
+        )
         tallies[tally + COUNT] += 1
         tallies[tally + DOCUMENTS] += is_new
         tallies[tally + LAST_DOCUMENT] = documents[start]

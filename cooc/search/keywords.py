@@ -1,6 +1,7 @@
 """`keywords`: the words that set one corpus, or some of its documents, apart from another."""
 
 import logging
+import os
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
@@ -26,7 +27,16 @@ from cooc.search.tally import count_words
 
 ZERO_COUNT = 0.5  # stands for a count of 0 in `log_ratio`
 
-_SAME_WORDS = ("tokenizer", "rules", "keep_case", "language", "lemma", "pos", "phrases", "user_words")
+_SAME_WORDS = (
+    "tokenizer",
+    "rules",
+    "keep_case",
+    "language",
+    "lemma",
+    "pos",
+    "phrases",
+    "user_words",
+)
 _BYTES_PER_WORD = 100  # a tally, and the table that pairs the words of two files
 _BYTES_PER_ROW = 400
 _WORDS_AT_ONCE = 2**15
@@ -91,7 +101,7 @@ def keywords(
     resources = _reserve(files, top, Resources.of(threads, memory, progress))
     lemma = target.origin.build.tokens.lemma if lemma is None else lemma
     pos = target.origin.build.tokens.pos if pos is None else as_strings(pos)
-    if not isinstance(stopwords, StrPath | None):  # type: ignore[misc, arg-type]
+    if not isinstance(stopwords, str | os.PathLike | None):
         stopwords = list(stopwords)  # Both sides read it.
 
     def scope_of(index: Index, conditions: list[str]) -> Scope:
@@ -193,8 +203,8 @@ def _rank(ours: _Side, theirs: _Side, top: int, min_docs: int) -> list[Keyword]:
     scores = np.zeros(len(other_counts))
     for ids in even_slices(len(scores), _WORDS_AT_ONCE):
         here = ours.counts[ids].astype(np.float64)
-        size, total = np.float64(ours.tokens), float(ours.tokens + theirs.tokens)
-        scores[ids] = log_likelihood(Pairs(here, here + other_counts[ids], size[None], total))
+        size, total = np.full(1, float(ours.tokens)), float(ours.tokens + theirs.tokens)
+        scores[ids] = log_likelihood(Pairs(here, here + other_counts[ids], size, total))
     is_listed = rounded(scores) > 0  # G² is negated for a word that is rarer in the target.
     if ours.documents is not None:
         is_listed &= ours.documents >= min_docs

@@ -28,7 +28,9 @@ def lines_of(
         starts = np.concatenate([np.maximum(first, start - _LONGEST_BYTES), start, stop])
         stops = np.minimum(np.concatenate([start, stop, last]), starts + _LONGEST_BYTES)
         # The text was checked when it was read. Only a cut can leave half a character.
-        texts = [" ".join(text.split()) for text in index.array("text").strings(starts, stops, "ignore")]
+        texts = [
+            " ".join(text.split()) for text in index.array("text").strings(starts, stops, "ignore")
+        ]
         size, documents = len(start), matches.documents[band]
         yield from zip(
             _document_names(index, documents),
@@ -57,7 +59,9 @@ def _places(index: Index, matches: Matches, width: int) -> I64:
 
 def _document_names(index: Index, documents: I64) -> list[str]:
     files, rows = _values(index, "file", documents), index.array("document_rows").take(documents)
-    return [f"{file}:{row}" if row else file for file, row in zip(files, rows.tolist(), strict=True)]
+    return [
+        f"{file}:{row}" if row else file for file, row in zip(files, rows.tolist(), strict=True)
+    ]
 
 
 def _values(index: Index, field: str, documents: I64) -> list[str]:

@@ -131,7 +131,9 @@ def _count_runs(scope: Scope, min_count: int) -> dict[int, Runs]:
     batches: dict[int, list[Runs]] = {length: [] for length in range(2, LONGEST + 2)}
     size = 0
     for length, kept in batches.items():
-        for runs in RunCounter(scope, length, SENTENCE, min_count, None).count(np.array([min_count])):
+        for runs in RunCounter(scope, length, SENTENCE, min_count, None).count(
+            np.array([min_count])
+        ):
             # If they do not fit, the rest are only measured, for advice that is right at once.
             size += _BYTES_PER_RUN * len(runs.counts)
             if size <= scope.resources.share(Lookup.RESULTS):

@@ -11,7 +11,7 @@ postings only say which pages to read, and the tokens there decide what matches.
 
 import numpy as np
 
-from cooc.base.arrays import I64, U32
+from cooc.base.arrays import I64, U32, Array
 from cooc.model.corpus import BREAK_BITS
 from cooc.model.index import Index
 from cooc.model.paged import PAGE_BITS, PAGE_LENGTH, distinct, is_first_of_run, ranges
@@ -25,7 +25,7 @@ _PAGES_AT_ONCE = 256
 
 def make_postings(segment: U32, is_last: bool) -> U32:
     """A segment's postings. The last is repeated to fill its page, so no page has two segments."""
-    postings = segment >> BREAK_BITS << _SEGMENT_BITS
+    postings: Array = segment >> BREAK_BITS << _SEGMENT_BITS
     postings |= np.arange(len(segment), dtype=np.uint32) >> PAGE_BITS
     postings.sort()
     postings = postings[is_first_of_run(postings)]

@@ -35,7 +35,7 @@ class Runs(NamedTuple):
     documents: I64
 
     def only(self, chosen: Array) -> "Runs":
-        return Runs(*(column[chosen] for column in self))
+        return self._make(column[chosen] for column in self)
 
     @classmethod
     def joined(cls, batches: Sequence["Runs"]) -> "Runs":
@@ -156,7 +156,9 @@ class _Table:
 
     def reaching(self, bars: I64) -> Runs:
         keys, tallies = self._keys[: self._size], self._tallies[: self._size]
-        found = Runs(keys[:, 0], keys[:, 1:], tallies[:, kernels.COUNT], tallies[:, kernels.DOCUMENTS])
+        found = Runs(
+            keys[:, 0], keys[:, 1:], tallies[:, kernels.COUNT], tallies[:, kernels.DOCUMENTS]
+        )
         return found.only(np.flatnonzero(found.counts >= bars[found.groups]))
 
 

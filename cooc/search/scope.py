@@ -162,7 +162,7 @@ class Scope:
 
     @property
     def reach(self) -> int:
-        """How many neighbours on each side decide whether a token is part of a stop list's entry."""
+        """How many neighbours on each side decide whether a token lies in a stop list's entry."""
         return self.stop_list.reach if self.stop_list else 0
 
     def listed_words(self, tokens: U32, spots: I64 | slice) -> I32:
