@@ -3,12 +3,12 @@
 import logging
 from collections.abc import Iterator
 
-import numpy as np
 import orjson
 
 from cooc.base.arrays import F32
 from cooc.exporting.planning import cut_text, reserve_for_export
 from cooc.model.space import Space
+from cooc.runtime.budget import Stream
 from cooc.runtime.resources import Resources
 
 _BYTES_PER_VALUE = 12  # as text, such as "-0.12345678 "
@@ -24,13 +24,16 @@ def word2vec(space: Space, binary: bool, resources: Resources) -> Iterator[bytes
     if missing := len(space) - len(order):
         log.warning(f"Left out {missing:,} of {len(space):,} words, which have no vector.")
 
+    # Rows are read out of order, which is slow if their pages are handed back in between.
+    rows = space.rows
+    rows = rows.resident() if rows.nbytes <= resources.share(Stream.RESULTS) else rows
+
     def blocks() -> Iterator[bytes]:
         yield b"%d %d\n" % (len(order), dims)
         for band in cut_text(space.vocabulary.sizes_of(order) + dims * _BYTES_PER_VALUE):
-            words, vectors = space.vocabulary.words_at(order[band]), space.rows.take(order[band])
-            rows = _as_binary(vectors.data) if binary else _as_text(vectors.data)
-            lines = zip(words, rows, strict=True)
-            yield b"".join(b"%b %b\n" % (word.encode(), row) for word, row in lines)
+            words, vectors = space.vocabulary.words_at(order[band]), rows.take(order[band]).data
+            lines = zip(words, _as_binary(vectors) if binary else _as_text(vectors), strict=True)
+            yield b"".join(b"%b %b\n" % (word.encode(), numbers) for word, numbers in lines)
             resources.progress("Writing", band.stop, len(order))
 
     return blocks()
@@ -43,7 +46,7 @@ def _as_binary(vectors: F32) -> list[bytes]:
 def _as_text(vectors: F32) -> list[bytes]:
     """orjson writes the shortest digits that give each float32 back, far faster than Python does.
 
-    Its `[[0.1,-2.0],[3e-7,4.5]]` becomes `0.1 -2.0` and `3e-7 4.5`.
+    Its `[0.1,-2.0,3e-7]` becomes `0.1 -2.0 3e-7`.
     """
-    text = orjson.dumps(np.ascontiguousarray(vectors), option=orjson.OPT_SERIALIZE_NUMPY)
-    return text.replace(b",", b" ").removeprefix(b"[[").removesuffix(b"]]").split(b"] [")
+    lists = (orjson.dumps(vector, option=orjson.OPT_SERIALIZE_NUMPY) for vector in vectors)
+    return [text[1:-1].replace(b",", b" ") for text in lists]

@@ -69,19 +69,23 @@ def _cosine_estimator(space: Space, matrix: Matrix, ids: I64) -> Estimator:
     """Estimates of each word's cosine with some rows of `matrix`."""
     rows, taken, scales = space.rows, matrix.rows.take(ids), divide_or_zero(1.0, matrix.norms[ids])
     if isinstance(rows, Vectors):
-        dots = _dense_dots(rows, (taken.data * scales[:, None]).astype(np.float32))
-    else:
-        assert isinstance(taken, Cells)
-        units = replace(taken, data=(taken.data * taken.spread(scales)).astype(np.float32))
-        make = _dots_by_kernels if worth_kernels(len(ids), rows) else _dots_by_numpy
-        dots = make(rows, units)
+        return _dense_estimator(
+            rows, space.norms, (taken.data * scales[:, None]).astype(np.float32)
+        )
+    assert isinstance(taken, Cells)
+    units = replace(taken, data=(taken.data * taken.spread(scales)).astype(np.float32))
+    dots = (_dots_by_kernels if worth_kernels(len(ids), rows) else _dots_by_numpy)(rows, units)
 
     def estimate(band: slice) -> F32:
         cosines = dots(band)
-        cosines *= divide_or_zero(1.0, space.norms[band, None]).astype(np.float32)
+        cosines *= _inverse_column(space.norms[band])
         return cosines
 
     return estimate
+
+
+def _inverse_column(norms: F64) -> F32:
+    return divide_or_zero(1.0, norms[:, None]).astype(np.float32)
 
 
 def worth_kernels(queries: int, cells: Cells) -> bool:
@@ -90,8 +94,15 @@ def worth_kernels(queries: int, cells: Cells) -> bool:
     return queries > _FEW_QUERIES and queries * each > _FEW_MULTIPLICATIONS
 
 
-def _dense_dots(vectors: Vectors, queries: F32) -> Estimator:
-    return lambda band: vectors.band(band).data @ queries.T
+def _dense_estimator(vectors: Vectors, norms: F64, queries: F32) -> Estimator:
+    def estimate(band: slice) -> F32:
+        words, scales = vectors.band(band).data, _inverse_column(norms[band])
+        # Either the words or their products can be scaled. Whichever has fewer numbers is.
+        if len(queries) > vectors.dims:
+            return (words * scales) @ queries.T
+        return words @ queries.T * scales
+
+    return estimate
 
 
 def _dots_by_numpy(cells: Cells, queries: Cells) -> Estimator:

@@ -58,7 +58,7 @@ def answer(search: Search, resources: Resources) -> Iterator[Answers]:
 
     A search that does not fit the budget is refused by this call, and not at the first batch.
     """
-    search = replace(search, top=min(search.top, len(search.space)))
+    search = search._replace(top=min(search.top, len(search.space)))
     row_bytes = int(_row_bytes(search.queries).max(initial=0))
     resources = reserve(search.space, search.top, resources, row_bytes)
     if search.space.rows.nbytes <= resources.share(Nearest.ROWS):
@@ -106,7 +106,7 @@ def _resident(search: Search) -> Search:
     space, queries = replace(search.space, rows=search.space.rows.resident()), search.queries
     if queries.matrix is search.space:
         queries = replace(queries, matrix=space)
-    return replace(search, space=space, queries=queries)
+    return search._replace(space=space, queries=queries)
 
 
 def _row_bytes(queries: Queries) -> I64:

@@ -1,7 +1,7 @@
 """From words, analogies and vectors to searches, and from their answers back to words."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,16 +33,14 @@ _NO_WORD = -1  # in place of an id
 _LEAST_LENGTH = 1e-6  # Terms whose sum is shorter have cancelled, and only rounding is left.
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(NamedTuple):
     """Queries, and a label for each that its answers carry."""
 
     queries: Queries
     labels: Vocabulary
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(NamedTuple):
     """Some answers, few enough to be turned into text at once."""
 
     space: Space
@@ -56,21 +54,16 @@ class Found:
         return labels, ranks.tolist(), self.space.vocabulary.words_at(words), scores.tolist()
 
 
-@dataclass(frozen=True)
 class Asker:
     """Puts questions to a space. `min_count` is None for the default rule."""
 
-    space: Space
-    top: int
-    min_count: int | None
-    resources: Resources
-
-    def __post_init__(self) -> None:
-        require_range("--top", self.top, 1)
-        if self.min_count is not None:
-            require_range("--min-count", self.min_count, 1)
-            if self.min_count > self.space.counts.max():
-                raise DataError(f"No word reaches --min-count {self.min_count}, so lower it.")
+    def __init__(self, space: Space, top: int, min_count: int | None, resources: Resources) -> None:
+        require_range("--top", top, 1)
+        if min_count is not None:
+            require_range("--min-count", min_count, 1)
+            if min_count > space.counts.max():
+                raise DataError(f"No word reaches --min-count {min_count}, so lower it.")
+        self.space, self.top, self.min_count, self.resources = space, top, min_count, resources
 
     def every_word(self) -> Iterator[Found]:
         reserve(self.space, self.top, self.resources)  # A refusal comes before any large array.
@@ -177,7 +170,7 @@ def _cut(found: Found) -> list[Found]:
         + found.space.vocabulary.sizes_of(answers.words)
         + _BYTES_PER_ROW
     )
-    return [replace(found, answers=answers.only(rows)) for rows in cut_bands(sizes, _TEXT_AT_ONCE)]
+    return [found._replace(answers=answers.only(rows)) for rows in cut_bands(sizes, _TEXT_AT_ONCE)]
 
 
 def _labels(labels: list[str]) -> Vocabulary:

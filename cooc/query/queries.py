@@ -11,7 +11,7 @@ from cooc.model.space import Space
 from cooc.query.cosines import Matrix, exact_cosines
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Queries:
     """Each query is a sum of terms: rows of `matrix` as unit vectors, each times its sign.
 
@@ -58,8 +58,7 @@ class Queries:
         return dots
 
 
-@dataclass(frozen=True)
-class Search:
+class Search(NamedTuple):
     """The `top` words of `space` that are nearest to each query, of those that are `allowed`."""
 
     space: Space
@@ -68,7 +67,7 @@ class Search:
     allowed: Mask  # for each word of the space
 
     def batch(self, places: slice) -> "Search":
-        return replace(self, queries=self.queries.batch(places))
+        return self._replace(queries=self.queries.batch(places))
 
 
 class Answers(NamedTuple):

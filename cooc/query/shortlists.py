@@ -36,6 +36,7 @@ _TIE_MARGIN = 2 / STEPS
 _CROWDED = 4
 # With this many times `top` words left after trimming, they must be ties.
 _TIED = 3
+_LEAST_GROUPS = 128  # NumPy is slow on shorter runs of numbers.
 _PICKED_AT_ONCE = 2**15  # Ties can put a whole band above the floors.
 
 # At its fullest, a shortlist has `_TIED` times `top` words, and two loads of `top` new ones.
@@ -82,8 +83,9 @@ class Shortlists:
         is_hit = estimates >= floors
         if np.count_nonzero(is_hit) > _CROWDED * self._places:
             estimates = self._usable(estimates, band, np.arange(len(floors)))
-            last_listed = np.partition(estimates, -top, axis=0)[-top]
-            floors = np.maximum(floors, (last_listed - self._margins).astype(np.float32))
+            floors = np.maximum(
+                floors, _reached_by(top, estimates) - self._margins, dtype=np.float32
+            )
             is_hit = estimates >= floors
 
         # Sparse rows that share nothing with a query tie at 0 by the thousand. Ties go to the
@@ -155,3 +157,15 @@ class Shortlists:
         scores = search.queries.cosines(entries.queries, search.space, entries.words)
         places, ranks = best_of_each(entries.queries, entries.words, scores, search.top)
         return places, ranks, scores[places]
+
+
+def _reached_by(top: int, estimates: F32) -> F32:
+    """For each query, a high estimate that at least `top` words of a crowded band reach.
+
+    The words are dealt into groups, and only the best of each is looked at. That is several times
+    as fast as looking at all. With many more groups than `top`, few of the best share a group.
+    """
+    groups = min(len(estimates), max(_LEAST_GROUPS, _CROWDED * top))
+    rounds = len(estimates) // groups
+    best_in_group = estimates[: rounds * groups].reshape(rounds, groups, -1).max(axis=0)
+    return np.partition(best_in_group, -top, axis=0)[-top]
