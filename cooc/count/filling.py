@@ -28,18 +28,25 @@ def fill_band(
     """Run `count_rows` or `sum_rows`. `additions` bounds how often each row is added to."""
     room = int(np.minimum(additions, words).sum()) + SPARE_CELLS
     indptr = np.zeros(len(additions) + 1, np.int64)
-    columns, values = np.empty(room, np.int32), np.empty(room)
+    columns, values = _room_for_cells(room)
     sums, *marks = _empty_row(words)
     fits_int32 = largest_sum < 2**31
-    if fits_int32:  # Twice as much of the row stays in the cache, which is a seventh faster.
+    if fits_int32:  # Twice as much of the row stays in the cache, which is faster.
         sums = sums.view(np.int32)
     kernel(*inputs, words, sums, *marks, indptr, columns, values)
 
-    # The band gets copies, because most of the room is usually left over.
     columns, values = columns[: indptr[-1]].copy(), values[: indptr[-1]]
     if window.weighted:
         return Cells(indptr, columns, values / window.scale)
     return Cells(indptr, columns, values.astype(np.int32) if fits_int32 else narrowed(values))
+
+
+def _room_for_cells(cells: int) -> tuple[Array, Array]:
+    """This thread's arrays of columns and values. New ones would be paged in for every band."""
+    if getattr(_this_thread, "cells", -1) < cells:
+        _this_thread.room = np.empty(cells, np.int32), np.empty(cells)
+        _this_thread.cells = cells
+    return _this_thread.room
 
 
 def _empty_row(words: int) -> tuple[Array, ...]:
@@ -47,7 +54,7 @@ def _empty_row(words: int) -> tuple[Array, ...]:
     if getattr(_this_thread, "words", -1) < words:
         regions = words // 4096 + 1
         _this_thread.row = (
-            np.zeros(words + 1),
+            np.zeros(4096 * regions),
             np.zeros(64 * regions, np.uint64),
             np.zeros(64 * regions, np.uint8),
             np.zeros(regions + 64, np.uint8),  # Marks are read 64 at a time.

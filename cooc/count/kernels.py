@@ -26,6 +26,8 @@ _ONE = np.uint64(1)  # Numba turns a mix of uint64 and int into a float.
 # Memory is asked for this many steps before it is used, which is about the time it takes to come.
 _AHEAD = 16
 _TOKENS_IN_CACHE_LINE = 16
+# Going through a whole row marks about this many cells in the time that marking one takes.
+_CELLS_MARKED_PER_ADDITION = 8
 
 
 @kernel
@@ -112,12 +114,22 @@ def measure_units(tokens: I32, size: int, companions: I64) -> int:
 
 
 @inline
-def _add(column: int, amount: float, sums: Sums, bits: U64, groups: U8, regions: U8) -> None:
-    """Add to a cell, and mark it, its group of 64 cells and its region of 64 groups."""
-    sums[column] += amount
+def _mark(column: int, bits: U64, groups: U8, regions: U8) -> None:
+    """Mark a cell as filled, and also its group of 64 cells and its region of 64 groups."""
     bits[column >> 6] |= _ONE << np.uint64(column & 63)
     groups[column >> 6] = 1
     regions[column >> 12] = 1
+
+
+@inline
+def _mark_all_filled(gap: int, sums: Sums, bits: U64, groups: U8, regions: U8) -> None:
+    for group in range((gap >> 6) + 1):
+        filled = np.uint64(0)
+        for i in range(64):
+            filled |= np.uint64(sums[group * 64 + i] != 0) << np.uint64(i)
+        bits[group] = filled
+        groups[group] = filled != 0
+        regions[group >> 6] = 1
 
 
 @inline
@@ -167,10 +179,41 @@ def _drain(
     return end - 1 if end > start and columns[end - 1] == gap else end
 
 
+@inline
+def _add_windows(
+    tokens: I32, occurrences: Any, window: Any, sums: Sums, marks: Any, marks_now: bool
+) -> None:
+    """The part of `count_rows` that is compiled twice: with marking, and without."""
+    positions, start, stop, last = occurrences
+    left, left_size, right, right_size, skipped = window
+    bits, groups, regions = marks
+    for occurrence in range(start, stop):
+        coming = positions[min(occurrence + _AHEAD, last)]
+        prefetch(tokens, coming - min(left_size, _TOKENS_IN_CACHE_LINE))
+        prefetch(tokens, coming)
+        prefetch(tokens, coming + min(right_size, _TOKENS_IN_CACHE_LINE))
+        position = positions[occurrence]
+        for distance in range(left_size):
+            word = tokens[position - 1 - distance]
+            if word == BOUNDARY:
+                break
+            sums[word] += left[distance]
+            if marks_now:
+                _mark(word, bits, groups, regions)
+        for distance in range(right_size):
+            word = tokens[position + 1 + distance]
+            if word == BOUNDARY:
+                break
+            if distance >= skipped:
+                sums[word] += right[distance]
+                if marks_now:
+                    _mark(word, bits, groups, regions)
+
+
 @kernel
 def count_rows(
     tokens: I32, positions: I32, starts: I32, rows: int,
-    left: I32, left_size: int, right: I32, right_size: int, skipped: int,
+    left: I32, left_size: int, right: I32, right_size: int, skipped: int, additions: I64,
     gap: int, sums: Sums, bits: U64, groups: U8, regions: U8,
     indptr: I64, columns: I32, values: F64,
 ) -> int:  # fmt: skip
@@ -179,23 +222,16 @@ def count_rows(
     `tokens` must reach a whole window beyond every position.
     """
     last = starts[rows] - 1
+    window = left, left_size, right, right_size, skipped
+    marks = bits, groups, regions
     for row in range(rows):
-        for occurrence in range(starts[row], starts[row + 1]):
-            coming = positions[min(occurrence + _AHEAD, last)]
-            prefetch(tokens, coming - min(left_size, _TOKENS_IN_CACHE_LINE // 2))
-            prefetch(tokens, coming + min(right_size, _TOKENS_IN_CACHE_LINE // 2))
-            position = positions[occurrence]
-            for distance in range(left_size):
-                word = tokens[position - 1 - distance]
-                if word == BOUNDARY:
-                    break
-                _add(word, left[distance], sums, bits, groups, regions)
-            for distance in range(right_size):
-                word = tokens[position + 1 + distance]
-                if word == BOUNDARY:
-                    break
-                if distance >= skipped:
-                    _add(word, right[distance], sums, bits, groups, regions)
+        occurrences = positions, starts[row], starts[row + 1], last
+        if additions[row] * _CELLS_MARKED_PER_ADDITION > gap:
+            # A common word's cells are added to again and again. It is quicker to mark them once.
+            _add_windows(tokens, occurrences, window, sums, marks, False)
+            _mark_all_filled(gap, sums, bits, groups, regions)
+        else:
+            _add_windows(tokens, occurrences, window, sums, marks, True)
         indptr[row + 1] = _drain(gap, sums, bits, groups, regions, columns, values, indptr[row])
     return 0
 
@@ -228,6 +264,7 @@ def sum_rows(
     """Add up the gathered cells of each row."""
     for row in range(rows):
         for cell in range(starts[row], starts[row + 1]):
-            _add(gathered[cell], amounts[cell], sums, bits, groups, regions)
+            sums[gathered[cell]] += amounts[cell]
+            _mark(gathered[cell], bits, groups, regions)
         indptr[row + 1] = _drain(gap, sums, bits, groups, regions, columns, values, indptr[row])
     return 0

@@ -77,7 +77,8 @@ def _count(
     context, words = pruned.origin.build.context, len(pruned.vocabulary)
     windows = windows_of(context)
     renumbered = partial(renumber, new_ids=pruned.new_ids, gap=words, context=context)
-    blocks = resources.map(renumbered, spool.drain())
+    # Blocks are then copied into the segment on one thread, so more threads would only hold more.
+    blocks = replace(resources, threads=min(resources.threads, 2)).map(renumbered, spool.drain())
     segments = math.ceil(length / min(room // BYTES_PER_TOKEN, MAX_SEGMENT_TOKENS))
 
     def subtotals() -> Iterator[list[Subtotal]]:

@@ -112,11 +112,12 @@ class Segment:
         return np.diff(self.starts[rows.start : rows.stop + 1]).astype(np.int64) * window.places
 
     def count(self, rows: slice, window: Window) -> Cells:
+        additions = self.additions(rows, window)
         inputs = (
             self.tokens, self.positions, self.starts[rows.start :], rows.stop - rows.start,
             window.left, len(window.left), window.right, len(window.right), window.skipped,
+            additions,
         )  # fmt: skip
-        additions = self.additions(rows, window)
         largest_sum = int(additions.max()) * window.scale  # No weight is above 1.
         return fill_band(kernels.count_rows, inputs, additions, self.words, window, largest_sum)
 

@@ -31,8 +31,14 @@ def load(path: str | os.PathLike[str], *, threads: int | None = None) -> Space:
     path: A file from `build`, `merge`, `ppmi`, `svd` or `save`.
     threads: How many threads check the file. The default is every core.
     """
-    path = Path(path)
-    with opened(path, Resources.of(threads)) as archive:
+    return read_space(Path(path), Resources.of(threads))
+
+
+def read_space(path: Path, resources: Resources, resident_bytes: int = 0) -> Space:
+    """`load`. A file of at most `resident_bytes` stays in memory once it has been checked."""
+    with opened(path, resources) as archive:
+        if path.stat().st_size <= resident_bytes:
+            archive.pager = archive.pager.resident()
         origin, vocabulary = _read_header(archive, path)
         size = len(vocabulary)
         norms = archive.read("norms", lambda block: 0 <= block.min() <= block.max() < np.inf)

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from operator import call
 from typing import TypeVar
 
 import numpy as np
 
 from cooc.base.arguments import StrPath, public
-from cooc.base.arrays import F32, F64, I32, I64, narrowed
+from cooc.base.arrays import F32, F64, I64, Array, narrowed
 from cooc.model.origin import Kind, Origin
 from cooc.model.rows import Cells, Vectors
 from cooc.model.space import Space
@@ -174,22 +174,37 @@ def _start(archive: NpzWriter, origin: Origin, vocabulary: Vocabulary) -> NpzWri
 
 
 def _write_cells(
-    archive: NpzWriter, prefix: str, bands: Iterable[Cells], rows: int, resources: Resources
+    archive: NpzWriter, prefix: str, bands: Iterator[Cells], rows: int, resources: Resources
 ) -> I64:
-    """Write one matrix's three members, and return its `indptr`."""
+    """Write one matrix's three members, and return its `indptr`.
+
+    Only one member can go straight to the file, because the next one's place is not known until
+    the last band. The other waits in a spool. That is the data, unless it is twice the size of
+    the indices: whole counts could not go first, since a later band may need int64.
+    """
+    first = next(bands)
+    dtypes = {"indices": first.indices.dtype, "data": first.data.dtype}
+    direct, waiting = ("data", "indices") if dtypes["data"] == np.float64 else ("indices", "data")
     indptr = np.zeros(rows + 1, np.int64)
 
-    def indices(values: Spool) -> Iterator[I32]:
+    def direct_arrays(spool: Spool) -> Iterator[Array]:
         row = 0
-        for band in bands:
+        for band in chain([first], bands):
             indptr[row : row + len(band) + 1] = indptr[row] + band.indptr
             row += len(band)
-            values.append(band.data)
-            yield band.indices
+            spool.append(_compact(getattr(band, waiting)))
+            yield getattr(band, direct)
 
-    # Indices go straight to the file. Values wait, since their place and type are not known yet.
-    with Spool(resources.share(Count.VALUES)) as values:
-        archive.stream(f"{prefix}indices", np.int32, indices(values))
-        archive.stream(f"{prefix}data", values.dtype, values.drain())
+    with Spool(resources.share(Count.VALUES)) as spool:
+        archive.stream(prefix + direct, dtypes[direct], direct_arrays(spool))
+        dtype = np.promote_types(dtypes[waiting], spool.dtype)
+        archive.stream(prefix + waiting, dtype, spool.drain())
     archive.add(f"{prefix}indptr", narrowed(indptr))
     return indptr
+
+
+def _compact(array: Array) -> Array:
+    """Most counts fit a byte or two while they wait, which takes a fifth off a build's peak."""
+    if array.dtype.kind == "i" and (largest := array.max(initial=0)) < 2**16:
+        return array.astype(np.min_scalar_type(largest))
+    return array
