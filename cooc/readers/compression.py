@@ -56,7 +56,7 @@ def _zstd(window: int) -> Any:
     else:
         from backports import zstd
 
-    limit = {zstd.DecompressionParameter.window_log_max: window.bit_length() - 1}
+    limit: dict[int, int] = {zstd.DecompressionParameter.window_log_max: window.bit_length() - 1}
     return zstd.ZstdDecompressor(options=limit)
 
 

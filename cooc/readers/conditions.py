@@ -28,6 +28,7 @@ _NAMES_SHOWN = 30
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,4})?", re.I)
 _WITH_DECIMAL_COMMA = re.compile(r"[+-]?(\d+|[1-9]\d{0,2}([. ]\d{3})+),\d+(e[+-]?\d{1,4})?", re.I)
 _WITH_DOTS_IN_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3}){2,}")
+_MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 _WITH_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([, '’]\d{3})+(\.\d+)?")
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -37,11 +38,13 @@ _MONTH, _MONTH_NAME = r"(?P<month>\d\d?)", rf"(?P<month>{'|'.join(_MONTHS)})[a-z
 _ANY_YEAR = r"(?P<year>\d{4}|\d\d)"
 _DATES = (
     rf"{_YEAR}[-/.년年] ?{_MONTH}[-/.월月] ?{_DAY}[.일日]?",  # 2014-01-08, 2014. 1. 8.
+    r"(?P<year>[12]\d{3})(?P<month>\d\d)(?P<day>\d\d)",  # 20140108
     rf"{_DAY}[-/.]{_MONTH}[-/.]{_ANY_YEAR}",  # 8.1.2014, 08/01/14
     rf"{_MONTH}[-/]{_DAY}[-/]{_ANY_YEAR}",  # 1/8/2014
     rf"{_DAY}[- ]{_MONTH_NAME}[- ]{_ANY_YEAR}",  # 8 January 2014, 8-Jan-14
     rf"{_MONTH_NAME} {_DAY},? {_YEAR}",  # Jan 8, 2014
 )
+_SERIAL_DATE = re.compile(r"\d{5,}(\.\d+)?")  # a spreadsheet's days, or Unix's seconds
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,15 @@ class Condition:
             return self._compare(value, self._wanted[0], _ORDERS[self.operator])
         equal = any(self._compare(value, wanted, operator.eq) for wanted in self._wanted)
         return equal == (self.operator == "=")
+
+    def select(self, values: Sequence[str]) -> list[bool]:
+        """`holds` for values of one column, where `4,5` shows that `25.000` may not be 25."""
+        verdicts = list(map(self.holds, values))
+        dotted = [value for value in values if _MAY_BE_THOUSANDS.fullmatch(value)]
+        if dotted and any("," in value and as_number(value) for value in values):
+            for value in dotted:
+                self._agreed(value, {self.holds(value), self.holds(value.replace(".", ""))})
+        return verdicts
 
     @cached_property
     def _wanted(self) -> list[tuple[str, list[Decimal], list[str]]]:
@@ -82,6 +94,11 @@ class Condition:
         # Dates are put in the form whose order as text is their order in time.
         if text[:1].isdigit() and (days := _dates(value)):
             return self._agreed(value, {test(a, b) for a in days for b in dates or [text]})
+        if dates and _SERIAL_DATE.fullmatch(value):
+            raise DataError(
+                f"'{self}' asks for a date, but a document has the number {value}. "
+                "Save the dates as 2014-12-31, or compare with a number."
+            )
         return test(value, text)
 
     def _agreed(self, value: str, verdicts: set[bool]) -> bool:

@@ -34,6 +34,7 @@ def read(request: Request) -> Iterator[Rows]:
             return
         raise request.error(HEAD_ROWS, "there is still no header. Delete the empty rows above it.")
     table = _Table(rows[place], delimiter, request)
+    request.selection.note_all_columns_seen()
     yield from table.read(chain([head[ends[place] :]], batches), first_line=ends[place] + 1)
 
 

@@ -58,8 +58,8 @@ def read_entries(
         rows = _json_rows(lines, request)
         has_keys = bool(rows) and rows[0][0] == 0
         return _column_of_entries(rows, request.name) if has_keys else _cells(rows)
-    if rows := _as_table(lines, kind):
-        return _column_of_entries(rows, request.name)
+    if table := _as_table(lines, kind):
+        return _column_of_entries(table, request.name)
     return _plain_entries(lines, request.name, one_line)
 
 

@@ -24,6 +24,7 @@ def read(request: Request) -> Iterator[Rows]:
         names = ["" if name.startswith("__index_level_") else name for name in schema.names]
         nested = {at: _leaves(name, schema.types[at]) for at, name in enumerate(names)}
         layout = Layout(names, nested, request)
+        request.selection.note_all_columns_seen()
         wanted = [schema.names[place] for place in layout.places]
         done = 0
         for group in range(table.num_row_groups):

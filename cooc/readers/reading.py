@@ -1,7 +1,6 @@
 """From sources and Python objects to batches of documents."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any, TypeVar
 
 from cooc.base.errors import UsageError
@@ -9,7 +8,7 @@ from cooc.model.documents import Documents
 from cooc.model.settings import ReadingSettings
 from cooc.readers import objects, plain, tables
 from cooc.readers.file_fields import FileFields
-from cooc.readers.formats import FORMATS, Format, format_of, table_format
+from cooc.readers.formats import Format, format_of, table_format
 from cooc.readers.opening import damage_as_error, is_seekable, window_cost
 from cooc.readers.request import Request
 from cooc.readers.selection import Matches as Matches
@@ -78,6 +77,7 @@ def read_sources(
     for source, fields in zip(sources, all_fields, strict=True):
         format = format_of(source, reading)
         request = Request(source, reading, resources, selection)
+        selection.at_last_file = matches is None and source is sources[-1]
         if selection.admit_file(fields, format.has_fields):
             items = with_progress(format.read(request), request)
             if format.shape == "rows":

@@ -10,6 +10,7 @@ from cooc.base.arrays import Mask
 from cooc.base.errors import DataError
 from cooc.model.settings import ReadingSettings
 from cooc.readers.conditions import (
+    Condition,
     field_key,
     find_field,
     list_names,
@@ -45,8 +46,7 @@ class Matches:
 
     def require_some(self, reading: ReadingSettings) -> None:
         """Refuse a --where that names no field of the corpus, or that nothing matched."""
-        if reading.where and not self.unread:
-            self.require_fields(reading)
+        self.require_fields(map(parse_condition, reading.where))
         if reading.where and not self.kept:
             advice = " ".join(
                 f"Values of {self.fields[key]} include {list_names(values)}."
@@ -54,9 +54,10 @@ class Matches:
             )
             raise no_match(reading.where, advice=advice)
 
-    def require_fields(self, reading: ReadingSettings) -> None:
-        for condition in reading.where:
-            find_field(parse_condition(condition).field, self.fields.values())
+    def require_fields(self, conditions: Iterable[Condition]) -> None:
+        if not self.unread:
+            for condition in conditions:
+                find_field(condition.field, self.fields.values())
 
 
 class Selection:
@@ -67,6 +68,7 @@ class Selection:
     ) -> None:
         self.matches = Matches() if matches is None else matches
         self.with_fields = with_fields
+        self.at_last_file = False  # of the whole corpus
         conditions = map(parse_condition, where)
         self._conditions = [(field_key(condition.field), condition) for condition in conditions]
         self._of_file: dict[str, str] = {}
@@ -84,6 +86,11 @@ class Selection:
         """Whether the job needs a column's values. Readers ask about every column they find."""
         key = self._column_key(column)
         return self.with_fields or self.tests(key)
+
+    def note_all_columns_seen(self) -> None:
+        """A misspelt field then fails at the last table's header, not after all of its rows."""
+        if self.at_last_file:
+            self.matches.require_fields(condition for _, condition in self._conditions)
 
     def tests(self, column: str) -> bool:
         return any(key == field_key(column) for key, _ in self._conditions)
@@ -131,8 +138,9 @@ class Selection:
         """Which values meet every condition on a field. Each distinct one is tested once."""
         distinct = dict.fromkeys(values)
         conditions = [condition for its_key, condition in self._conditions if its_key == key]
-        verdicts = {value: all(one.holds(value) for one in conditions) for value in distinct}
-        if key in self.matches.fields:
+        holds = zip(*(condition.select(list(distinct)) for condition in conditions), strict=True)
+        verdicts = dict(zip(distinct, map(all, holds), strict=True))
+        if distinct and key in self.matches.fields:
             examples = dict.fromkeys(self.matches.examples.get(key, ())) | distinct
             self.matches.examples[key] = list(islice(examples, _EXAMPLES))
         return np.fromiter(map(verdicts.__getitem__, values), bool, len(values))

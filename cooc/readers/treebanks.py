@@ -80,7 +80,7 @@ def _sentences(request: Request) -> Iterator[_Sentence]:
 
 
 def _note_comment(line: str, sentence: _Sentence, in_heading: bool) -> bool:
-    """Comments from `newdoc` up to the sentence's own are the document's heading, and its fields."""
+    """Comments from `newdoc` up to the sentence's own are a heading: the document's fields."""
     for key, value in parse_comment_line(line):
         if key.partition(" ")[0] == "newdoc":
             sentence.document, in_heading = sentence.document or {}, True
