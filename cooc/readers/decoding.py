@@ -131,8 +131,8 @@ def _wide_encoding(head: bytes) -> str | None:
         return None
     for order, high in (("le", head[1::2]), ("be", head[::2])):
         # In an alphabetic script, every high byte is small: 0x00 for Latin, 0x04 for Cyrillic.
-        # One in ten is allowed to be a dash or a curly quote.
-        is_alphabetic = len(high) >= 4 and sum(byte < 0x20 for byte in high) >= 0.9 * len(high)
+        # A quarter of the characters may be others, such as curly quotes and emoji.
+        is_alphabetic = len(high) >= 4 and sum(byte < 0x20 for byte in high) >= 0.75 * len(high)
         text = head.decode(f"utf-16-{order}", "ignore")
         # Korean or Chinese has large bytes, but is not UTF-8, and has UTF-16's white space.
         is_wide = is_alphabetic or (not _is_utf8(head) and (" " in text or "\n" in text))
@@ -149,10 +149,6 @@ def _is_utf8(head: bytes) -> bool:
     except UnicodeDecodeError:
         return False
     return True
-
-
-def decode(data: Iterable[bytes], source: Source, settings: Any) -> Iterator[str]:  # OLD
-    return decode_text(data, source, settings.reading)
 
 
 def read_lines(path: Any, settings: Any) -> list[str]:  # OLD

@@ -9,6 +9,7 @@ from cooc.readers.request import Request
 from cooc.readers.tables import Columns, Rows
 
 BATCH_ROWS = 1024
+_MOST_ROWS = 2**14  # in case short rows are followed by long ones
 
 Column = Callable[[int], list[Any]]
 """Gives the values of one column of a batch, by its place in the table."""
@@ -115,4 +116,4 @@ def next_batch_size(batch: Rows, request: Request) -> int:
     count = len(batch.texts[0])
     columns: Iterable[list[str]] = [*batch.texts, *batch.fields.values()]
     size = sum(sum(map(len, column)) + count for column in columns)
-    return max(1, min(4 * count, count * request.block_bytes // size))
+    return max(1, min(4 * count, _MOST_ROWS, count * request.block_bytes // size))

@@ -43,4 +43,5 @@ def _parse(lines: list[str], first: int, request: Request) -> list[Any]:
 def describe(error: Exception, advice: str = "") -> str:
     cause = error.msg if isinstance(error, json.JSONDecodeError) else "Too long or too deep"
     cause = cause.removesuffix(" at").removesuffix(" starting")
-    return f"this is not valid JSON ({cause}). {advice or 'Fix that line, or check that it is not cut off.'}"
+    advice = advice or "Fix that line, or check that it is not cut off."
+    return f"this is not valid JSON ({cause}). {advice}"

@@ -16,6 +16,7 @@ from cooc.readers.formats import format_of
 from cooc.readers.json_documents import Cursor
 from cooc.readers.request import Request
 from cooc.readers.sources import named_source
+from cooc.readers.tables import filled_cells
 from cooc.runtime.resources import Resources
 
 Row = tuple[int, list[str]]
@@ -32,6 +33,7 @@ _HEAD_ROWS = 10  # how far down the header may be
 _COMMENT_LINE = re.compile(r"\s*(#\S*\s+[^#\s]|\|.*\S)")
 _COMMENT_AT_END = re.compile(r"(?<=\S)\s+(#\s|\|).*")
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)*(e[+-]?\d+)?", re.IGNORECASE)
+_DECIMAL_COMMA = re.compile(r" [+-]?\d+,\d+(?!\S)")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*"[^"\n]*"\s*[,\]]')
 _KIWI_TAG = re.compile(
     r"N(N[GPB]|[RP])|V([VAX](-[RI])?|C[PN])|M(M|A[GJ])|IC|J(K[SCGOBVQ]|[XC])|E([PFC]|T[NM])"
@@ -76,7 +78,9 @@ def read_rows(path: StrPath, encoding: str = "utf-8") -> list[Row]:
     if kind in ("json", "jsonl"):
         return [(number or 1, cells) for number, cells in _json_rows(lines, request)]
     lines = ["" if line.startswith("# ") else line for line in lines]
-    return _split(lines, _delimiter(lines, DELIMITERS))
+    # In `cat dog 4,5` the comma is a decimal one.
+    unambiguous = [_DECIMAL_COMMA.sub(" 0", line) for line in lines]
+    return _split(lines, _delimiter(unambiguous, DELIMITERS))
 
 
 def read_text_lines(path: StrPath, encoding: str = "utf-8") -> list[str]:
@@ -153,21 +157,15 @@ def _delimiter(lines: list[str], choices: str) -> str | None:
 
 
 def _split(lines: list[str], delimiter: str | None) -> list[Row]:
-    """Rows of one line each, so that a quotation mark that is a word swallows no others."""
-
-    def cells(line: str) -> list[str]:
-        if delimiter is None or '"' not in line:
-            return line.split(delimiter)
-        if delimiter == "\t":
-            return line.split("\t")
-        return split_rows([line], delimiter)[0][0]
-
-    rows = _tidied(enumerate(map(cells, lines), 1))
-    # R quotes every word, even between tabs or spaces. If only some are, the marks are text.
-    words = [cell for cell in _cells(rows) if not _NUMBER.fullmatch(cell)]
-    if delimiter in (None, "\t") and all(map(_is_quoted, words)):
-        return [(number, [_unquoted(cell) for cell in row]) for number, row in rows]
-    return rows
+    if delimiter and delimiter != "\t" and sum(line.count('"') for line in lines) % 2 == 0:
+        rows, ends = split_rows((line + "\n" for line in lines), delimiter)
+        return _tidied(zip([1, *(end + 1 for end in ends)], rows, strict=False))
+    # Here a quotation mark may be a word, as in cooc's own TSV, and must not swallow other rows.
+    table = _tidied(enumerate((line.split(delimiter) for line in lines), 1))
+    words = [cell for cell in _cells(table) if not _NUMBER.fullmatch(cell)]
+    if all(map(_is_quoted, words)):  # as R writes them, even between tabs or spaces
+        return [(number, list(map(_unquoted, row))) for number, row in table]
+    return table
 
 
 def _is_quoted(cell: str) -> bool:
@@ -184,7 +182,7 @@ def _as_table(lines: list[str], kind: str) -> list[Row] | None:
     if kind == "csv":
         return _without_guards(_split(lines, _delimiter(lines, "\t;,") or ","))
     has_tabs = _delimiter([_COMMENT_AT_END.sub("", line).strip() for line in lines], "\t")
-    if has_tabs or kind == "tsv":
+    if has_tabs or kind == "tsv" or any(_is_tagged(line.strip().split("\t")) for line in lines):
         rows = _split(lines, "\t")
         is_one_line = len(rows) == 1 and not _has_number(rows[0][1]) and not _is_tagged(rows[0][1])
         return None if is_one_line and kind != "tsv" else rows
@@ -217,11 +215,13 @@ def _entry_column(header: list[str]) -> int | None:
 def _column_of_entries(rows: list[Row], name: str) -> list[str]:
     """The column whose header says so, or else the only one that is not numbers."""
     table = [cells for _, cells in rows]
+    if table[:1] == [["", "0"]]:  # the header that pandas gives a column without a name
+        del table[0]
     if not table:
         return []
     for place, header in enumerate(table[:_HEAD_ROWS]):
         # Only a title may lie above the header. In a single column, that would be an entry.
-        is_header = place == 0 or len(header) > max(map(len, table[:place]))
+        is_header = filled_cells(header) > max(map(filled_cells, table[:place]), default=0)
         if is_header and (column := _entry_column(header)) is not None:
             return [
                 cells[column] for cells in table[place + 1 :] if cells[column : column + 1] > [""]

@@ -30,7 +30,7 @@ def read(request: Request) -> Iterator[Rows]:
         for group in range(table.num_row_groups):
             sizes = table.metadata.row_group(group)
             count = sizes.num_rows * request.block_bytes // max(1, sizes.total_byte_size)
-            count = max(1, min(count, 4 * BATCH_ROWS))
+            count = max(1, min(count, BATCH_ROWS))
             for batch in table.iter_batches(count, [group], wanted, use_threads=False):
                 done += len(batch)
                 request.report(done / table.metadata.num_rows)

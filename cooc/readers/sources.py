@@ -67,22 +67,11 @@ class Source:
         """The same source by a path that holds in any working folder, for a worker."""
         return replace(self, path=os.path.abspath(self.path), given=self.name)
 
-    def read(self, size: int) -> Iterator[tuple[bytes, int]]:  # OLD
-        from cooc.readers.opening import Input
-        from cooc.runtime.resources import Resources
 
-        opened, before = Input(self, Resources.of()), 0
-        for data in opened.read(size):
-            yield data, opened.used - before
-            before = opened.used
-
-
-class Found(list[Source]):  # OLD
-    skipped = 0
-
-    @property
-    def sources(self) -> list[Source]:
-        return list(self)
+@dataclass(frozen=True)
+class Found:
+    sources: list[Source]
+    skipped: int  # names in folders; a skipped folder counts once
 
 
 def find_sources(
@@ -98,15 +87,13 @@ def find_sources(
     globs += [glob.replace("**/", "") for glob in globs]
     others = {os.path.realpath(path) for path in besides}
     entries: list[Source | None] = []
-    for path in map(os.fspath, paths):
+    for path in paths:
         if path != STDIN and os.path.isdir(path):
-            entries += _walk(path, "", globs, others, parents=())
+            entries += _walk(os.fspath(path), "", globs, others, parents=())
         else:
             entries.append(named_source(path))
     sources = [entry for entry in entries if entry]
-    found = Found(sources)
-    found.skipped = len(entries) - len(sources)
-    return found
+    return Found(sources, skipped=len(entries) - len(sources))
 
 
 def named_source(path: StrPath) -> Source:

@@ -1,57 +1,143 @@
+"""Which files a folder gives, and in what order."""
+
 import os
 import shutil
 import threading
+import unicodedata
 from pathlib import Path
 
 import pytest
-from support import HELLO, assert_same, cramped, refusal, run, write_files
-from xopen import xopen
+from readers.helpers import error, read, texts, write
+from support import HELLO, assert_same, posix_only, refusal, run
 
 import cooc
-
-ARCHIVES = ["gz", "bz2", "xz", "zst"]
-
-
-def compressed(name, text):
-    with xopen(name, "wt", threads=0) as file:
-        file.write(text)
-    return Path(name)
+from cooc.readers.sources import find_sources, named_source
 
 
-@pytest.mark.parametrize("suffix", ARCHIVES)
-def test_archives_by_name_by_content_and_on_standard_input(hello, suffix):
-    path = compressed(f"hello.{suffix}", HELLO)
-    assert_same(cooc.build(path), hello)
-    run("build", "-", stdin=path.read_bytes())
-    assert_same(cooc.load("matrix.npz"), hello)
-    assert_same(cooc.build(path.rename("HELLO.TXT")), hello)
+def found(*paths, **options):
+    result = find_sources(paths, **options)
+    return [source.file for source in result.sources], result.skipped
 
 
-@pytest.mark.parametrize("suffix", ARCHIVES)
-def test_a_cut_off_archive(hello_file, prose_text, suffix):
-    path = compressed(f"prose.{suffix}", prose_text)
-    path.write_bytes(path.read_bytes()[:-100])
-    assert f"prose.{suffix}: it is cut off" in refusal("build", path)
+def test_a_folder_is_read_in_order_and_names_are_relative_to_it():
+    for name in ["b.txt", "a/z.txt", "a/c/d.txt", "B2.txt", "a-b.txt"]:
+        write(f"books/{name}", name)
+    assert found("books") == (["B2.txt", "a/c/d.txt", "a/z.txt", "a-b.txt", "b.txt"], 0)
+    assert found(Path("books/a/c/d.txt").absolute(), "books/a/")[0] == ["d.txt", "c/d.txt", "z.txt"]
 
 
-@pytest.mark.parametrize("suffix", ARCHIVES)
-def test_later_streams_are_never_lost(suffix):
-    first, second = (compressed(f"part.{suffix}", text).read_bytes() for text in ("a b ", "c d"))
-    Path("joined").write_bytes(first + second)
-    assert cooc.build("joined").words == ("a", "b", "c", "d")
-    Path("joined").write_bytes(first + b"\xff" + second[1:] + second)
-    with pytest.raises(cooc.DataError, match="damaged"):
-        cooc.build("joined")
+def test_decomposed_names_give_the_same_order_and_fields():
+    for form in ("NFC", "NFD"):
+        for name in ("é.txt", "f.txt", "봄.txt"):
+            write(f"{form}/{unicodedata.normalize(form, name)}", "x")
+        assert found(form)[0] == ["f.txt", "é.txt", "봄.txt"]
 
 
-@pytest.mark.parametrize("kind", ["zip", "tar", "gztar"])
-def test_bundles_of_files_are_not_text(kind):
-    Path("books").mkdir()
-    write_files("books", [HELLO])
-    with pytest.raises(cooc.DataError, match="unpack it"):
-        cooc.build(shutil.make_archive("books", kind, "books"))
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("desktop.ini", "[.ShellClassInfo]"),
+        ("Thumbs.db", "x"),
+        (".DS_Store", "x"),
+        (".git/config", "x"),
+        ("__MACOSX/a.txt", "x"),
+        ("~$reviews.xlsx", "x"),
+        ("cover.JPG", "x"),
+        ("map.svg", "<svg/>"),
+        ("network.graphml", "<graphml/>"),
+        ("cover", b"\x89PNG\r\n\x1a\n"),
+        ("vectors.bin", b"2 1\na \x00\x00\x80?"),
+        ("plot.pdf", b"%PDF-1.4 ... /Creator (cooc) ..."),
+    ],
+)
+def test_what_is_plainly_not_text_is_skipped_and_counted(name, content):
+    write("books/a.txt", "tea")
+    write(f"books/{name}", content)
+    assert found("books") == (["a.txt"], 1)
+    assert len(found(f"books/{name}")[0]) == 1  # unless it is named
 
 
+def test_text_is_never_skipped_for_looking_odd():
+    write("books/a.bin", "plain words")
+    write("books/b.txt", "tea", "utf-16")
+    write("books/c.txt", "GIF89a is a format")
+    write("books/d.pdf", b"%PDF-1.4 /Creator (Word)")
+    assert found("books") == (["a.bin", "b.txt", "c.txt", "d.pdf"], 0)
+
+
+def test_an_archive_of_coocs_is_skipped_under_any_name(hello_file):
+    write("books/a.txt", "tea")
+    shutil.copy(hello_file, "books/counts")
+    assert found("books") == (["a.txt"], 1)
+
+
+def test_a_copy_of_a_folder_gives_the_same_counts():
+    write("books/a.txt", HELLO)
+    run("build", "books", "-o", "books/counts.npz")
+    run("export", "books/counts.npz", "--to", "pairs", "-o", "books/pairs.txt")
+    shutil.copytree("books", "copy", copy_function=shutil.copyfile)
+    assert_same(cooc.build("copy"), cooc.build("books"))
+    assert_same(cooc.build("copy", exclude=["pairs.*"]), cooc.load("books/counts.npz"))
+
+
+@pytest.mark.parametrize(
+    ("glob", "left"),
+    [
+        ("*.md", ["a.txt", "old/b.txt"]),
+        ("**/*.md", ["a.txt", "old/b.txt"]),
+        ("b.txt", ["a.txt", "c.md", "old/d.md"]),
+        *((glob, ["a.txt", "c.md"]) for glob in ["old", "old/", "./old/*", "old\\*", "books/old"]),
+        ("*.MD", ["a.txt", "c.md", "old/b.txt", "old/d.md"]),  # on Windows too
+    ],
+)
+def test_exclude(glob, left):
+    for name in ["a.txt", "old/b.txt", "c.md", "old/d.md"]:
+        write(f"books/{name}", "x")
+    assert found("books", exclude=[glob])[0] == left
+
+
+def test_the_jobs_own_tables_and_lists_are_not_its_corpus():
+    write("books/a.txt", "tea")
+    table = write("books/about.csv", "file,year\na.txt,1900")
+    assert found("books", besides=[Path(table).absolute()]) == (["a.txt"], 1)
+    assert cooc.build("books", metadata=table).words == ("tea",)
+
+
+def test_a_drive_whose_inodes_are_all_zero(monkeypatch):
+    write("books/a/b/c.txt", "x")
+    real = os.stat
+
+    def without_inode(*arguments, **options):
+        status = real(*arguments, **options)
+        return os.stat_result((status[0], 0, *status[2:]))
+
+    monkeypatch.setattr(os, "stat", without_inode)
+    assert found("books") == (["a/b/c.txt"], 0)
+
+
+@posix_only
+def test_links_and_pipes_in_a_folder():
+    write("books/a/b.txt", "x")
+    os.mkfifo("books/pipe")
+    Path("books/a/loop").symlink_to("..")
+    assert found("books") == (["a/b.txt"], 1)
+    Path("books/gone.txt").symlink_to("nowhere")
+    assert "gone.txt" in error("books")
+    assert texts("books", exclude="gone.txt") == ["x"]
+
+
+def test_errors_give_the_real_path_and_workers_the_users():
+    path = write(os.path.join("books", "a", "b.txt"), b"\xff")
+    assert error("books").startswith(f"{path}, line 1")
+    shared = named_source(path).absolute()
+    assert (shared.name, shared.file, os.path.isabs(shared.path)) == (path, "b.txt", True)
+
+
+def test_an_empty_file_is_a_document():
+    assert [(one.file, one.text) for one in read(write("a.txt", ""))] == [("a.txt", "")]
+
+
+@posix_only
 def test_a_named_pipe_is_read_once(hello):
     os.mkfifo("pipe")
     threading.Thread(target=Path("pipe").write_text, args=[HELLO], daemon=True).start()
@@ -61,69 +147,21 @@ def test_a_named_pipe_is_read_once(hello):
     assert "only once" in refusal("build", "-", "--stopwords", "-")
 
 
-def test_folders_are_read_in_order_without_hidden_files_or_outputs():
-    for name in ["b.txt", "a/z.txt", "a/c/d.txt", ".hidden", ".git/config", "c.txt"]:
-        Path("books", name).parent.mkdir(parents=True, exist_ok=True)
-        Path("books", name).write_text(f"{name} x")
-    os.mkfifo("books/pipe")
-    Path("books/a/loop").symlink_to("..")
-    for _ in range(2):
-        space = cooc.build("books", tokenizer="whitespace", output="books/counts.npz")
-        assert space.words == ("a/c/d.txt", "x", "a/z.txt", "b.txt", "c.txt")
-        assert space.info()["files"] == 4
-
-
-@pytest.mark.parametrize("encoding", ["cp949", "utf-16", "utf-32", "utf-8-sig", "iso2022_kr"])
-def test_other_encodings(encoding):
-    text = "나는 차를\r\n\r\n마신다. Tea\r" * 3
-    Path("saved.txt").write_bytes(text.encode(encoding))
-    with cramped(block=7):
-        saved = cooc.build("saved.txt", encoding=encoding, boundary="paragraph")
-    assert_same(saved, cooc.build(lines=[text], boundary="paragraph"))
-
-
-@pytest.mark.parametrize(
-    ("data", "place"),
-    [(b"ok\ncaf\xe9 noir", "line 2, byte 6"), ("봄\r\n봄".encode("cp949"), "line 1, byte 0")],
-)
-def test_undecodable_bytes_name_the_file_the_place_and_the_remedy(hello_file, data, place):
-    Path("bad.txt").write_bytes(data)
-    message = refusal("build", "bad.txt")
-    assert f"bad.txt, {place}" in message
-    assert "--encoding" in message
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "ascii"])
-@pytest.mark.parametrize("block", [8, 64, 2**20])
-def test_the_place_is_right_at_any_block_size(encoding, block):
-    paths = write_files(".", ["fine\n" * 30, "one two\r\n" * 40])
-    paths[1].write_bytes(paths[1].read_bytes() + b"x\xff y\n\xfe")
-    with cramped(block), pytest.raises(cooc.DataError, match=r"001\.txt, line 41, byte 361: 0xff"):
-        cooc.build(paths, encoding=encoding)
-
-
-def test_undecodable_bytes_can_be_replaced():
-    Path("bad.txt").write_bytes(b"caf\xe9 noir\xe2\x80")
-    assert cooc.build("bad.txt", encoding_errors="replace").words == ("caf\ufffd", "noir\ufffd")
-
-
-def test_the_longest_word_is_kept_and_a_longer_one_refused():
-    longest = "x" * 2**20
-    assert cooc.build(write_files(".", [f"a {longest} b"])).words == (
-        "a",
-        longest,
-        "b",
-    )
-    with pytest.raises(cooc.DataError, match="no white space"):
-        cooc.build(write_files(".", [f"a {longest}x b"]))
-
-
+@posix_only
 def test_endless_text_without_white_space_is_refused():
+    endings = []
+
     def endless():
-        with pytest.raises(BrokenPipeError), open("pipe", "wb", buffering=0) as pipe:
-            while True:
-                pipe.write(b"x" * 2**16)
+        try:
+            with open("pipe", "wb", buffering=0) as pipe:
+                while True:
+                    pipe.write(b"x" * 2**16)
+        except OSError as ending:
+            endings.append(type(ending))
 
     os.mkfifo("pipe")
-    threading.Thread(target=endless, daemon=True).start()
+    writer = threading.Thread(target=endless, daemon=True)
+    writer.start()
     assert "no white space" in refusal("build", "pipe")
+    writer.join(60)
+    assert endings == [BrokenPipeError]
