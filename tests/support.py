@@ -23,6 +23,7 @@ COOC = str(Path(sysconfig.get_path("scripts"), "cooc"))
 HELLO = "You say goodbye and I say hello."
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
+windows_only = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 _FRAGMENTS = [

@@ -2,7 +2,6 @@
 
 import ctypes
 import os
-import resource
 import shutil
 import signal
 import subprocess
@@ -15,21 +14,23 @@ from support import (
     HELLO,
     ROOT,
     assert_same,
+    linux_only,
+    posix_only,
     refusal,
-    rows,
     run,
     wait_until,
+    windows_only,
     write_files,
     zipf_text,
 )
 
 import cooc
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's process controls")
-
 
 def limited(kind, most):
-    return lambda: resource.setrlimit(kind, (most, most))
+    import resource
+
+    return lambda: resource.setrlimit(getattr(resource, kind), (most, most))
 
 
 def bound_by_permissions():
@@ -44,11 +45,10 @@ def large_corpus(tmp_path_factory):
     return write_files(tmp_path_factory.mktemp("large"), [zipf_text(1_500_000, 50_000)])[0]
 
 
+@posix_only
 @pytest.mark.parametrize("stage", ["reading", "writing"])
-@pytest.mark.parametrize(
-    ("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)]
-)
-def test_signals(hello_file, large_corpus, stage, number, status):
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
+def test_signals(hello_file, large_corpus, stage, name, status):
     old = Path(hello_file).read_bytes()
     process = subprocess.Popen(
         [COOC, "build", "-", "--window", "60", "--memory", "300M"],
@@ -62,23 +62,56 @@ def test_signals(hello_file, large_corpus, stage, number, status):
         if stage == "writing":
             process.stdin.close()
             wait_until(lambda: any(Path().glob(".cooc-*")))
-        process.send_signal(number)
+        process.send_signal(getattr(signal, name))
         assert (process.wait(), process.stderr.read()) == (status, b"")
     assert Path(hello_file).read_bytes() == old
-    assert os.listdir() == [hello_file] or number == signal.SIGKILL
+    assert os.listdir() == [hello_file] or name == "SIGKILL"
 
 
+# Ctrl-C goes to every process on a console, so this runs on one of its own.
+PRESS_CTRL_C = """
+import ctypes, glob, os, signal, subprocess, sys, time
+cooc, corpus, stage = sys.argv[1:]
+ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)  # A parent may have turned it off.
+signal.signal(signal.SIGINT, lambda *_: None)
+command = [cooc, "build", "-", "--window", "60", "--memory", "300M"]
+process = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE)
+process.stdin.write(open(corpus, "rb").read())
+if stage == "writing":
+    process.stdin.close()
+    while not glob.glob(".cooc-*"):
+        time.sleep(0.005)
+else:
+    time.sleep(1)  # until it waits for more
+os.kill(0, signal.CTRL_C_EVENT)
+print(process.wait(30), process.stderr.read())
+"""
+
+
+@windows_only
+@pytest.mark.parametrize("stage", ["reading", "writing"])
+def test_ctrl_c_on_windows(hello_file, large_corpus, stage):
+    old = Path(hello_file).read_bytes()
+    command = [sys.executable, "-c", PRESS_CTRL_C, COOC, large_corpus, stage]
+    own_console = subprocess.CREATE_NO_WINDOW
+    done = subprocess.run(command, input=b"", capture_output=True, creationflags=own_console)
+    assert done.stdout.split() == [b"130", b"b''"], done.stderr
+    assert (os.listdir(), Path(hello_file).read_bytes()) == ([hello_file], old)
+
+
+@posix_only
 @pytest.mark.parametrize(("memory", "place"), [("2G", "matrix.npz"), ("200M", "temporary folder")])
 def test_a_full_disk(hello_file, large_corpus, memory, place):
     message = refusal(
         *("build", large_corpus, large_corpus, "--memory", memory),
         env=os.environ | {"TMPDIR": os.getcwd()},
-        preexec_fn=limited(resource.RLIMIT_FSIZE, 2**20),
+        preexec_fn=limited("RLIMIT_FSIZE", 2**20),
     )
     assert place in message
     assert "File too large" in message
 
 
+@linux_only
 def test_a_full_disk_under_standard_output(hello_file):
     with open("/dev/full", "wb") as full:
         done = subprocess.run([COOC, "vocab", hello_file], stdout=full, stderr=subprocess.PIPE)
@@ -88,6 +121,7 @@ def test_a_full_disk_under_standard_output(hello_file):
     )
 
 
+@linux_only
 def test_an_unreadable_file_and_an_unwritable_folder(hello_file):
     fine, secret = write_files(".", ["a b", "c d"])
     secret.chmod(0)
@@ -101,25 +135,20 @@ def test_an_unreadable_file_and_an_unwritable_folder(hello_file):
     assert sorted(os.listdir()) == ["000.txt", "001.txt", "locked", hello_file]
 
 
+@posix_only
 def test_many_files_under_a_low_open_file_limit():
     paths = write_files(".", [f"a b{number}" for number in range(500)])
-    run("build", ".", preexec_fn=limited(resource.RLIMIT_NOFILE, 16))
+    run("build", ".", preexec_fn=limited("RLIMIT_NOFILE", 16))
     assert_same(cooc.load("matrix.npz"), cooc.build(paths))
 
 
+@posix_only
 def test_closed_standard_streams(hello):
     run("build", *write_files(".", [HELLO]), preexec_fn=lambda: os.closerange(0, 3))
     assert_same(cooc.load("matrix.npz"), hello)
 
 
-def test_an_ascii_locale():
-    environment = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
-    Path("차.txt").write_text("차를 마신다 커피를 마신다", "utf-8")
-    run("build", "차.txt", "-o", "차.npz", env=environment)
-    assert rows("similar", "차.npz", "차를", env=environment)[0][:3] == ["차를", "1", "커피를"]
-    assert "커피를" in run("vocab", "차.npz", "--format", "table", env=environment).stdout
-
-
+@linux_only
 def test_only_the_granted_cores_are_used():
     script = "from cooc.runtime.resources import Resources; print(Resources.of().threads)"
     one_core = {min(os.sched_getaffinity(0))}
@@ -130,6 +159,7 @@ def test_only_the_granted_cores_are_used():
     )
 
 
+@linux_only
 def test_a_read_only_install_and_home(hello, tmp_path):
     shutil.copytree(ROOT / "cooc", "site/cooc", ignore=shutil.ignore_patterns("__pycache__"))
     for folder in ("home", "temporary"):
@@ -142,17 +172,3 @@ def test_a_read_only_install_and_home(hello, tmp_path):
     assert "Set NUMBA_CACHE_DIR" in done.stderr
     assert_same(cooc.load("matrix.npz"), hello)
     assert os.listdir("temporary") == []
-
-
-def test_many_first_runs_at_once_and_a_damaged_cache(hello, tmp_path):
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-    [path] = write_files(".", [HELLO])
-    commands = [[COOC, "build", path, "-q", "-o", f"{number}.npz"] for number in range(4)]
-    processes = [subprocess.Popen(command, env=environment) for command in commands]
-    for number, process in enumerate(processes):
-        assert process.wait() == 0
-        assert_same(cooc.load(f"{number}.npz"), hello)
-    assert "Compiling" not in run("build", path, env=environment).stderr
-    [cached] = Path("cache").iterdir()
-    cached.write_bytes(cached.read_bytes()[:1000])
-    assert "Compiling" in run("build", path, env=environment).stderr

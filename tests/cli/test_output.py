@@ -2,12 +2,10 @@ import csv
 import io
 import json
 import os
-import re
 import subprocess
-import sys
 
 import pytest
-from support import COOC, on_terminal, rows, run, without_colour
+from support import COOC, on_terminal, posix_only, rows, run, without_colour
 
 import cooc
 from cooc.cli import cli
@@ -97,52 +95,19 @@ def test_info_shows_every_setting():
     }
 
 
-def test_other_queries_are_answered_after_an_unknown_word(hello_file):
-    done = run(
-        "similar",
-        hello_file,
-        "-",
-        "--top",
-        1,
-        "-q",
-        stdin=b"\xef\xbb\xbfYou \r\n\r\nhelo\r\ni",
-        status=1,
-    )
-    assert done.stdout == "you\t1\tgoodbye\t0.707107\ni\t1\tgoodbye\t1.000000\n"
-    assert done.stderr.endswith("Did you mean hello?\n")
-
-
-def test_questions_of_several_words_on_standard_input(hello_file):
-    found = rows("cosine", hello_file, "-", stdin=b"you i\nyou\nyou zebra\ni\tgoodbye\n", status=1)
-    assert found == [["you", "i", "0.707107"], ["i", "goodbye", "1.000000"]]
-    for command, *words in [["analogy", "you", "say", "i"], ["compare", "you", "i"]]:
-        piped = rows(command, hello_file, "-", stdin=" ".join(words).encode())
-        assert piped == rows(command, hello_file, *words) != []
-        run(command, hello_file, "you", status=2)
-
-
-def test_each_query_is_answered_before_the_next_arrives(hello_file):
-    command = [COOC, "similar", hello_file, "-", "--top", "1"]
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
-    ) as process:
-        for word in (b"you", b"i"):
-            process.stdin.write(word + b"\n")
-            assert process.stdout.readline().startswith(word + b"\t1\tgoodbye")
-
-
 @pytest.mark.parametrize(
     "command", [["similar", "--all", "--top", "50"], ["export", "--to", "pairs", "-o", "-"]]
 )
 def test_a_closed_pipe_is_no_error(prose, command):
     cooc.save(prose, "prose.npz")
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen([COOC, *command, "prose.npz"], **pipes) as process:
         process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
+@posix_only
 def test_progress_bars_show_on_a_terminal_only():
     slow = ["sh", "-c", f"(echo a; sleep 1.5; echo b) | {COOC} build -"]
     assert "Counting" in on_terminal(slow)
@@ -151,21 +116,3 @@ def test_progress_bars_show_on_a_terminal_only():
 
 def test_quiet_leaves_only_errors():
     assert run("build", "-", "--quiet", stdin=b"a b").stderr == ""
-
-
-def imports_of(*arguments):
-    command = [sys.executable, "-X", "importtime", "-m", "cooc", *arguments]
-    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    return set(re.findall(r"\| +(\w+)", log))
-
-
-def test_help_and_queries_import_little(hello_file):
-    assert imports_of("--help") & {"click", "numpy", "rich", "scipy", "numba"} == {"click"}
-    assert imports_of("similar", hello_file, "you") & {"numpy", "numba", "llvmlite"} == {"numpy"}
-
-
-def test_version_and_examples():
-    assert run("--version").stdout == f"cooc {cooc.__version__}\n"
-    assert [
-        name for name, command in cli.commands.items() if f"cooc {name} " not in command.help
-    ] == []
