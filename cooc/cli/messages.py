@@ -15,8 +15,11 @@ _BAR_DELAY = 0.3  # seconds; a quicker job is better off without a flicker
 
 
 def say(message: object) -> None:
-    with suppress(OSError):
-        print(visible(str(message)), file=sys.stderr, flush=True)
+    text = str(message)
+    with suppress(UnicodeError):  # Under an ASCII locale, a file's name is still undecoded UTF-8.
+        text = text.encode(errors="surrogateescape").decode()
+    with suppress(OSError):  # Nobody is listening.
+        print(visible(text), file=sys.stderr, flush=True)
 
 
 def say_error(error: object) -> None:
@@ -27,15 +30,18 @@ class Reporter:
     """Everything that one command says besides its results."""
 
     def __init__(self, quiet: bool) -> None:
-        import logging
-
         self.quiet = quiet
         self.status = 0
         self._started = time.monotonic()
         self._wants_bars = not quiet and sys.stderr.isatty()
         self._bars: Progress | None = None
         self._tasks: dict[str, Any] = {}
-        # The library's notices are shown. Those of its dependencies are not for cooc's users.
+        self._show_notices()
+
+    def _show_notices(self) -> None:
+        """What the library logs is shown. What its dependencies log is not for cooc's users."""
+        import logging
+
         handler = logging.Handler()
         handler.emit = lambda record: self.note(record.getMessage())  # type: ignore[method-assign]
         handler.addFilter(logging.Filter("cooc"))
@@ -68,7 +74,7 @@ class Reporter:
                 console=Console(stderr=True), transient=True, redirect_stdout=False
             )
             self._bars.start()
-        if stage not in self._tasks:
+        if stage not in self._tasks:  # Only the current stage has a bar.
             for task in self._tasks.values():
                 self._bars.remove_task(task)
             self._tasks = {stage: self._bars.add_task(stage, total=total)}

@@ -69,6 +69,15 @@ def output(text: str, **settings: Any) -> Decorator:
     )
 
 
+def as_window(text: str) -> tuple[int, int]:
+    """The words to the left and right, from "5" or "0,3"."""
+    try:
+        left, right = map(int, text.split(",") if "," in text else (text, text))
+    except ValueError:
+        raise ValueError(f"{text!r} is not a number of words, or two such as 0,3.") from None
+    return left, right
+
+
 def words(**settings: Any) -> Decorator:
     """Words or queries. Unlike any other argument, they are not taken for file names."""
     return click.argument("words", type=as_word, nargs=-1, **settings)

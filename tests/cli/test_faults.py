@@ -2,7 +2,6 @@
 
 import ctypes
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -12,7 +11,6 @@ import pytest
 from support import (
     COOC,
     HELLO,
-    ROOT,
     assert_same,
     linux_only,
     posix_only,
@@ -157,18 +155,3 @@ def test_only_the_granted_cores_are_used():
         subprocess.check_output(command, preexec_fn=lambda: os.sched_setaffinity(0, one_core))
         == b"1\n"
     )
-
-
-@linux_only
-def test_a_read_only_install_and_home(hello, tmp_path):
-    shutil.copytree(ROOT / "cooc", "site/cooc", ignore=shutil.ignore_patterns("__pycache__"))
-    for folder in ("home", "temporary"):
-        Path(folder).mkdir()
-    for folder in [Path("home"), *Path("site").rglob("")]:
-        folder.chmod(0o555)
-    places = {"PYTHONPATH": "site", "HOME": "home", "TMPDIR": "temporary"}
-    environment = {name: str(tmp_path / folder) for name, folder in places.items()}
-    done = run("build", "-", stdin=HELLO.encode(), env=environment, preexec_fn=bound_by_permissions)
-    assert "Set NUMBA_CACHE_DIR" in done.stderr
-    assert_same(cooc.load("matrix.npz"), hello)
-    assert os.listdir("temporary") == []

@@ -77,7 +77,7 @@ def test_a_dialogue_never_blocks(hello_file, name):
     if name in ("kwic", "freq"):
         cooc.index(lines=[HELLO], output=(file := "corpus.npz"))
     good, bad = QUERIES[name]
-    expected = run(name, file, *good.split()).stdout
+    expected = run(name, file, "-", stdin=good.encode()).stdout
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen([COOC, name, file, "-", "--separate"], bufsize=0, **pipes) as process:
         assert ask(good) == expected != ""

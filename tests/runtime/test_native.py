@@ -112,8 +112,8 @@ def package():
         Path("cooc", name).write_text(source, "utf-8")
 
 
-def start(script, check_bounds=False):
-    settings = {"NUMBA_CACHE_DIR": "cache", "COOC_CHECK_BOUNDS": str(int(check_bounds))}
+def start(script, **settings):
+    settings = {"NUMBA_CACHE_DIR": "cache", "COOC_CHECK_BOUNDS": ""} | settings
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     command = [sys.executable, "-c", PRELUDE + script]
     return subprocess.Popen(command, env=os.environ | settings, encoding="utf-8", **pipes)
@@ -132,7 +132,7 @@ def test_every_kind_of_overrun_is_caught(package):
         "    try: print(eval(call))\n"
         "    except OverrunError as error: print(error)"
     )
-    printed, _ = outcome(start(script, check_bounds=True))
+    printed, _ = outcome(start(script, COOC_CHECK_BOUNDS="1"))
     assert dict(zip(OUTCOMES, printed, strict=True)) == OUTCOMES
 
 
@@ -152,6 +152,17 @@ def test_the_cache_follows_all_that_kernels_import_and_survives_damage(package):
     assert outcome(start(script)) == (["1 7 190"], True)
     Path("cooc/deep/further.py").write_text("ANSWER = 22", "utf-8")
     assert outcome(start(script)) == (["22 7 190"], True)
+
+
+def test_a_read_only_install_and_then_a_read_only_home(package):
+    Path("cooc/__pycache__").touch()  # Nobody can make a file in a file.
+    settings = {"NUMBA_CACHE_DIR": "", "NUMBA_DISABLE_JIT": "1"}
+    assert outcome(start("print(constant())", XDG_CACHE_HOME="home", **settings)) == (["1"], True)
+    assert len(os.listdir("home/cooc")) == 1
+    homeless = start("print(constant())", XDG_CACHE_HOME="cooc/__pycache__", **settings)
+    printed, errors = homeless.communicate()
+    assert printed == "1\n"
+    assert "Set NUMBA_CACHE_DIR" in errors
 
 
 def test_the_cache_key_misses_no_module_that_the_real_kernels_load():
