@@ -13,19 +13,28 @@ __version__ = "0.1.0"
 
 # Names load on first use, so that `cooc --help` and each command import only what they need.
 _HOMES = {
+    "base.errors": ["CoocError", "DataError", "UsageError", "WordError"],
+    "count.building": ["build"],
+    "count.merging": ["merge"],
+    "exporting.exports": ["export"],
+    "model.index": ["Index"],
+    "model.space": ["Space"],
+    "plotting": ["plot"],
     "query.collocation": ["collocates", "compare"],
     "query.drifting": ["drift"],
     "query.evaluation": ["evaluate"],
     "query.explanation": ["explain"],
     "query.similarity": ["analogy", "cosine", "similar", "similar_all"],
-    "count.building": ["build"],
-    "count.merging": ["merge"],
-    "base.errors": ["CoocError", "DataError", "UsageError", "WordError"],
-    "exporting.exports": ["export"],
-    "plotting": ["plot"],
-    "model.space": ["Space"],
+    "search.concordance": ["Concordance", "kwic"],
+    "search.frequency": ["freq"],
+    "search.indexing": ["index"],
+    "search.keywords": ["keywords"],
+    "search.phrases": ["phrases"],
+    "storage.index_file": ["load_index"],
     "storage.loading": ["load"],
     "storage.saving": ["save"],
+    "vectors.embedding": ["embed"],
+    "vectors.importing": ["import_vectors"],
     "vectors.reduction": ["svd"],
     "vectors.weighting": ["ppmi"],
 }
@@ -39,6 +48,7 @@ if TYPE_CHECKING:
     from cooc.count.building import build as build
     from cooc.count.merging import merge as merge
     from cooc.exporting.exports import export as export
+    from cooc.model.index import Index as Index
     from cooc.model.space import Space as Space
     from cooc.plotting import plot as plot
     from cooc.query.collocation import collocates as collocates
@@ -50,8 +60,17 @@ if TYPE_CHECKING:
     from cooc.query.similarity import cosine as cosine
     from cooc.query.similarity import similar as similar
     from cooc.query.similarity import similar_all as similar_all
+    from cooc.search.concordance import Concordance as Concordance
+    from cooc.search.concordance import kwic as kwic
+    from cooc.search.frequency import freq as freq
+    from cooc.search.indexing import index as index
+    from cooc.search.keywords import keywords as keywords
+    from cooc.search.phrases import phrases as phrases
+    from cooc.storage.index_file import load_index as load_index
     from cooc.storage.loading import load as load
     from cooc.storage.saving import save as save
+    from cooc.vectors.embedding import embed as embed
+    from cooc.vectors.importing import import_vectors as import_vectors
     from cooc.vectors.reduction import svd as svd
     from cooc.vectors.weighting import ppmi as ppmi
 else:

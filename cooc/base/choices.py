@@ -24,9 +24,7 @@ PARTS_OF_SPEECH = (
     "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X",
 )  # fmt: skip
 ENCODING_ERRORS = ("strict", "replace")
-MEASURES = ("count", "pmi", "npmi", "logdice", "t-score", "log-likelihood")
 EXPORTS = ("word2vec", "word2vec-binary", "glove", "pairs", "graphml")
-PLOTS = ("map", "network", "heatmap")
 
 PRESETS: dict[str, dict[str, Any]] = {
     "prose": {
@@ -39,12 +37,5 @@ PRESETS: dict[str, dict[str, Any]] = {
     }
 }
 
-SVD_DIMS = 300
-SVD_EXPONENT = 0.5
-SVD_SMOOTHING = 0.9
-
-ANALOGY_WORDS = 300_000  # as in gensim
-GRAPH_EDGES = 1000
 
 MAX_WINDOW = 1000
-MAX_DIMS = 2000

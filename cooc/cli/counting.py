@@ -10,7 +10,7 @@ from cooc.base import choices
 from cooc.cli import options
 from cooc.cli.messages import Reporter
 from cooc.cli.options import command, count, option
-from cooc.cli.summary import suggest_prose, summarize
+from cooc.cli.summary import suggest_prose, summarize, summarize_index
 
 
 def _window(text: str) -> tuple[int, int] | str:
@@ -131,7 +131,8 @@ def build(reporter: Reporter, corpus: tuple[str, ...], output: str, **settings: 
     """
     counts = cooc.build(corpus, output=output, **settings)
     summarize(reporter, counts, output)
-    if not any(settings[name] for name in ("preset", "tokenizer", "window")):
+    chose_nothing = not any(settings[name] for name in ("preset", "tokenizer", "window"))
+    if chose_nothing and counts.origin.build.tokens.tokenizer == "period":
         suggest_prose(reporter, counts, corpus, output)
 
 
@@ -151,4 +152,23 @@ def merge(reporter: Reporter, files: tuple[str, ...], output: str, **settings: A
     summarize(reporter, cooc.merge(files, output=output, **settings), output)
 
 
-COMMANDS = [build, merge]
+@command
+@click.argument("corpus", nargs=-1, required=True)
+@options.output("Where to save the index.", default="corpus.npz")
+@_word_options("words")
+@_reading_options
+@options.resources
+def index(reporter: Reporter, corpus: tuple[str, ...], output: str, **settings: Any) -> None:
+    """Read a corpus once, to search it and to count from it.
+
+    CORPUS is as for build. The index holds the whole text and its fields.
+
+    \b
+    Example:
+      cooc index novels/ --name-fields '{author}_{title}_{year}.txt'
+      cooc index reviews.csv --text review --tokenizer korean -o reviews.npz
+    """
+    summarize_index(reporter, cooc.index(corpus, output, **settings), output)
+
+
+COMMANDS = [build, index, merge]

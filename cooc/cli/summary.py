@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from cooc.cli.messages import Reporter
 
 if TYPE_CHECKING:
+    from cooc.model.index import Index
     from cooc.model.space import Space
 
 _LONGEST_EXAMPLE = 1000  # tokens; no textbook counts a longer text by hand
@@ -24,6 +25,12 @@ def summarize(reporter: Reporter, space: "Space", path: str) -> None:
         reporter.note(f"{many(corpus.tokens, 'token')}, {words}, {cells}.")
     if space.kind == "counts":
         _report_dropped(reporter, space)
+    reporter.wrote(path)
+
+
+def summarize_index(reporter: Reporter, index: "Index", path: str) -> None:
+    tokens, documents = many(index.token_count, "token"), many(index.document_count, "document")
+    reporter.note(f"{tokens} in {documents}. Fields: {', '.join(index.fields)}.")
     reporter.wrote(path)
 
 

@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from cooc.base.arguments import Size, StrPath, public
+from cooc.base.arguments import Size, StrPath, as_paths, public
 from cooc.base.errors import UsageError
+from cooc.count.from_index import count_index, index_among
 from cooc.count.local import count_corpus
+from cooc.model.index import Index
 from cooc.model.space import Space
 from cooc.runtime.native.library import load_kernels
 from cooc.runtime.resources import Progress, Resources
@@ -13,6 +15,7 @@ from cooc.scan.options import (
     DocumentsArgument,
     Strings,
     Text,
+    other_inputs,
     setting_options,
     settings_for,
     with_word_lists,
@@ -24,7 +27,7 @@ from cooc.storage.saving import Destination
 
 @public
 def build(
-    corpus: Corpora | None = None,
+    corpus: Corpora | Index | None = None,
     *,
     lines: Strings | None = None,
     documents: DocumentsArgument | None = None,
@@ -109,6 +112,15 @@ def build(
     """
     options = setting_options(locals())
     resources = Resources.of(threads, memory, progress)
+    if corpus is not None and not isinstance(corpus, Index):
+        corpus = index_among(corpus := as_paths(corpus)) or corpus
+    if isinstance(corpus, Index):
+        if scheduler or lines is not None or table is not None:
+            raise UsageError("An index is counted by itself, and on this machine.")
+        destination = Destination(output, "counts", [corpus.path, *other_inputs(options)], force)
+        load_kernels()
+        return count_index(corpus, options, destination, resources)
+
     settings = settings_for(options)
     given = Text.of(corpus, lines, table, options, settings.reading)
     if scheduler and corpus is None:

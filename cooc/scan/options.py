@@ -68,8 +68,8 @@ def with_word_lists(settings: Settings, options: dict[str, Any], resources: Reso
         settings,
         tokens=replace(
             tokens,
-            phrases=read("phrases", tokens, has_phrases=True) or tokens.phrases,
-            user_words=read("user_words", tokens) or tokens.user_words,
+            phrases=read("phrases", tokens, has_phrases=True),
+            user_words=read("user_words", tokens),
         ),
         vocabulary=replace(
             settings.vocabulary, stopwords=read("stopwords", tokens), vocab=read("vocab", tokens)
