@@ -14,23 +14,32 @@ from cooc.runtime.paging import Pager
 
 
 def cut_bands(row_sizes: Array, band_size: int) -> list[slice]:
-    """Cut the rows into runs that hold at most `band_size`, or else one row."""
-    ends = offsets(row_sizes + 1)  # Even an empty row is some work.
+    """Cut the rows into bands that hold at most `band_size`, or else one row.
+
+    Each row counts as one more than its size, since even an empty row is some work. So sizes of
+    [2, 1, 9, 0, 3] and a band size of 5 give the rows 0:2, 2:3 and 3:5.
+    """
+    ends = offsets(row_sizes + 1)
     bands, first = [], 0
     while first < len(row_sizes):
-        last = max(first + 1, int(np.searchsorted(ends, ends[first] + band_size, "right")) - 1)
-        bands.append(slice(first, last))
-        first = last
+        stop = int(np.searchsorted(ends, ends[first] + band_size, "right")) - 1
+        bands.append(slice(first, max(stop, first + 1)))
+        first = bands[-1].stop
     return bands
 
 
 def even_slices(total: int, size: int) -> list[slice]:
+    """For a total of 5 and a size of 2: 0:2, 2:4 and 4:5."""
     return [slice(start, min(start + size, total)) for start in range(0, total, size)]
 
 
 @dataclass(frozen=True)
 class Cells:
-    """CSR rows with sorted indices and positive values."""
+    """Sparse rows in SciPy's CSR layout, with rising indices in each row and positive values.
+
+    The rows [0, 5, 0], [0, 0, 0] and [2, 0, 7] have the indptr [0, 1, 1, 3], the indices
+    [1, 0, 2] and the data [5, 2, 7].
+    """
 
     indptr: I64
     indices: I32
@@ -50,6 +59,7 @@ class Cells:
 
     @property
     def sizes(self) -> I64:
+        """How many cells each row has."""
         return np.diff(self.indptr)
 
     def sizes_of(self, rows: Array) -> I64:
@@ -71,6 +81,7 @@ class Cells:
         return cut_bands(self.sizes, cells)
 
     def band(self, rows: slice) -> "Cells":
+        """Consecutive rows, without a copy."""
         start, stop = self.indptr[rows.start], self.indptr[rows.stop]
         self.pager.will_read((stop - start) * self.bytes_per_cell)
         indptr = self.indptr[rows.start : rows.stop + 1] - start
@@ -80,8 +91,10 @@ class Cells:
         return self.band(slice(row, row + 1))
 
     def take(self, rows: Array) -> "Cells":
+        """A copy of any rows, in the order given."""
         sizes = self.sizes_of(rows)
         indptr = offsets(sizes)
+        # A cell's old place is its new one, plus how far its row has moved.
         places = np.repeat(self.indptr[rows] - indptr[:-1], sizes) + np.arange(indptr[-1])
         take = self.pager.take
         return Cells(indptr, take(self.indices, places), take(self.data, places))
@@ -98,6 +111,7 @@ class Cells:
 
     def sum_by_row(self, cell_values: Array, dtype: type = np.float64) -> Array:
         sums: Array = np.zeros(len(self), dtype)
+        # For an empty row, `reduceat` would give the next row's first cell.
         filled = np.flatnonzero(self.sizes)
         sums[filled] = np.add.reduceat(cell_values, self.indptr[filled], dtype=dtype)
         return sums
@@ -123,6 +137,8 @@ class Cells:
 
 @dataclass(frozen=True)
 class Vectors:
+    """Dense rows. One that is all zeros belongs to a word with no vector."""
+
     data: F32
     pager: Pager = field(default_factory=Pager)
 

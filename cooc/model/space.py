@@ -58,6 +58,7 @@ class Space:
     def __contains__(self, word: object) -> bool:
         from cooc.query.lookup import find_ids
 
+        self.vocabulary.prepare_for_lookups()
         return isinstance(word, str) and find_ids(self, [word])[0] is not None
 
     def __getitem__(self, word: str) -> Array:
@@ -77,6 +78,7 @@ class Space:
                 f"A word must be a string, not {word!r:.60}. For a row by its number, use the "
                 "space's `matrix` or `vectors`."
             )
+        self.vocabulary.prepare_for_lookups()
         return int(resolve(self, word, need_contexts=False)[0])
 
     @property
@@ -158,8 +160,7 @@ class Space:
             facts["total"] = sum(band.data.sum().item() for band in bands)
         if self.units is not None:
             facts["units"] = self.units
-        for step in self.origin.as_dict().values():
-            facts |= step or {}
+        facts |= self.origin.facts()
         for name in WORD_LISTS:
             if facts.get(name):  # shown on one line, so a run of words is joined: `new_york`
                 facts[name] = facts[name].replace(" ", "_").replace("\n", " ")

@@ -1,6 +1,6 @@
 """The words of a space and how often each occurs."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -24,6 +24,7 @@ class Vocabulary:
     # Only with `--window whole`: how many units hold each word, and how many units there are.
     unit_counts: I64 | None = None
     units: int | None = None
+    _ids: dict[str, int] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -69,8 +70,15 @@ class Vocabulary:
 
     spell = words_at
 
+    def prepare_for_lookups(self) -> None:
+        """Make `find` quick for one word after another, at about 130 bytes for each word."""
+        if not self._ids:
+            self._ids.update({word: word_id for word_id, word in enumerate(self.words)})
+
     def find(self, words: list[str]) -> list[int | None]:
-        """The id of each word, or None. A dict of all words could outweigh a memory budget."""
+        """The id of each word, or None. Commands search the text, since a dict could be huge."""
+        if self._ids:
+            return [self._ids.get(word) for word in words]
         found: dict[str, int | None] = dict.fromkeys(words)
         if len(found) <= _MOST_SEARCHES:
             found = {word: self._search(word) for word in found}

@@ -68,17 +68,18 @@ def _read_header(archive: NpzReader, path: Path) -> tuple[Origin, Vocabulary]:
             f"{path} is an index, and this needs a matrix or vectors. Count it first: "
             f"`cooc build {path}`."
         )
-    return read_origin(archive, path), _read_vocabulary(archive)
+    origin = read_origin(archive, path)
+    return origin, _read_vocabulary(archive, has_units=origin.build.context.window == "whole")
 
 
-def _read_vocabulary(archive: NpzReader) -> Vocabulary:
+def _read_vocabulary(archive: NpzReader, has_units: bool) -> Vocabulary:
     counts = _read_counts(archive, "counts")
     vocabulary = Vocabulary(archive.read("words").tobytes(), counts)
     archive.pager.release()
     expect(vocabulary.starts[len(counts) :].tolist() == [len(vocabulary.text)], "words")
     if not vocabulary.text.isascii():
         vocabulary.text.decode()  # which raises an error unless it is UTF-8
-    if "units" not in archive:
+    if not has_units:
         return vocabulary
     unit_counts, units = _read_counts(archive, "unit_counts"), int(archive.read("units").item())
     expect(unit_counts.shape == counts.shape and unit_counts.max() <= units, "unit_counts")
