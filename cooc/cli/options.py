@@ -69,12 +69,14 @@ def output(text: str, **settings: Any) -> Decorator:
     )
 
 
-def as_window(text: str) -> tuple[int, int]:
+def as_window(text: str) -> tuple[int, int] | str:
     """The words to the left and right, from "5" or "0,3"."""
+    if text.lower() == "whole":
+        return "whole"
     try:
         left, right = map(int, text.split(",") if "," in text else (text, text))
     except ValueError:
-        raise ValueError(f"{text!r} is not a number of words, or two such as 0,3.") from None
+        raise ValueError(f"{text!r} is not a number of words, two such as 0,3, or whole.") from None
     return left, right
 
 
