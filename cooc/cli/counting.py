@@ -14,13 +14,7 @@ from cooc.cli.summary import suggest_prose, summarize, summarize_index
 
 
 def _window(text: str) -> tuple[int, int] | str:
-    if text.lower() == "whole":
-        return "whole"
-    try:
-        left, right = map(int, text.split(",") if "," in text else (text, text))
-    except ValueError:
-        raise ValueError(f"{text!r} is not a number of words, two such as 0,3, or whole.") from None
-    return left, right
+    return "whole" if text.lower() == "whole" else options.as_window(text)
 
 
 def _tokenizer(text: str) -> str:

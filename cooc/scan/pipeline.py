@@ -60,16 +60,16 @@ class Pipeline:
         }
 
         costs = {
-            "reading": reading_cost(sources, settings.reading),
-            "word lists": sum(map(word_list_bytes, lists.values())),
+            "the reader": reading_cost(sources, settings.reading),
+            "the word lists": sum(map(word_list_bytes, lists.values())),
         }
         if language and self._adds_lemmas:
-            costs["lemmas"] = dictionary_bytes(language)
+            costs["the dictionary"] = dictionary_bytes(language)
         # An index is tagged already, but the entries of lists still have to be.
         if isinstance(self._tokenizer, Tagger) and (any(lists.values()) or not from_index):
-            costs["the tagger"] = self._tokenizer.model_bytes
+            costs["the tagger's model"] = self._tokenizer.model_bytes
         purposes = " and ".join(purpose for purpose, cost in costs.items() if cost)
-        resources = resources.reserve(sum(costs.values()), f"What is needed for {purposes}")
+        resources = resources.reserve(sum(costs.values()), f"Together with {purposes}, the job")
         self._copies = 1
         if isinstance(self._tokenizer, Tagger) and not from_index:
             resources = self._with_room_to_tag(self._tokenizer, resources)

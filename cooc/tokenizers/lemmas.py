@@ -7,8 +7,8 @@ from typing import Any
 from cooc.model.settings import TokenSettings
 from cooc.tokenizers import tokenizer_for
 
-# A loaded dictionary takes up to this many times the size of its compressed file.
-_UNPACKED_SIZE = 500
+# A loaded dictionary takes up to this many times the size of its unpacked file.
+_LOADED_SIZE = 30
 
 
 @cache
@@ -23,13 +23,16 @@ def languages_with_lemmas() -> list[str]:
 
 
 def dictionary_bytes(language: str) -> int:
-    return _UNPACKED_SIZE * (_dictionaries().DATA_FOLDER / f"{language}.plzma").stat().st_size
+    import lzma
+
+    packed = (_dictionaries().DATA_FOLDER / f"{language}.plzma").read_bytes()
+    return _LOADED_SIZE * len(lzma.decompress(packed))
 
 
 def lemmatize(words: Sequence[str], settings: TokenSettings) -> list[str]:
     """The lemma of each normalized word. A word that the dictionary lacks is its own lemma.
 
-    simplemma can also guess from affixes, which takes four times as long and mangles names.
+    simplemma can also guess from affixes, but that takes several times as long.
     """
     from simplemma.strategies import DictionaryLookupStrategy
 

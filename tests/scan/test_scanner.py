@@ -85,3 +85,10 @@ def test_a_stop_list_of_a_million_words():
 def test_long_runs_of_periods_on_many_threads():
     Path("periods.txt").write_text(("." * 2**20 + "\n") * 40)
     within_or_advised("build", "periods.txt", "--threads", "64", memory="400M")
+
+
+@pytest.mark.parametrize(
+    "options", [["--tokenizer=korean"], ["--tokenizer=words", "--language=de", "--lemma"]]
+)
+def test_models_and_dictionaries_count_towards_memory(options):
+    within_or_advised("build", support.SAMPLES / "maeul.txt", *options)
