@@ -9,6 +9,7 @@ from cooc.base.statistics_choices import MEASURE_NAMES, PLOT_DPI, PLOT_EDGES, PL
 from cooc.cli import options, questions
 from cooc.cli.messages import Reporter
 from cooc.cli.options import command, count, option
+from cooc.cli.search import load_either, selection
 
 
 @command
@@ -26,6 +27,13 @@ from cooc.cli.options import command, count, option
 )
 @count("--edges", None, f"Most edges in a network.  [default: {PLOT_EDGES}, if no word is named]")
 @option("--stopwords", metavar="FILE", help="Bring in none of these words.")
+@option(
+    "--by",
+    type=questions.as_word,
+    metavar="FIELD",
+    help="What a trend groups documents by, as for freq: year:10, date:month or author.",
+)
+@selection
 @option("--title", type=questions.as_word, metavar="TEXT", help="Text above the picture.")
 @count("--dpi", PLOT_DPI, "Pixels per inch of a PNG.")
 @options.resources
@@ -35,14 +43,16 @@ def plot(
     """Draw a map, a network, a heatmap or a trend.
 
     A map places WORDS among their nearest neighbours. A network links them to their collocates,
-    or without WORDS shows the corpus's strongest pairs. A heatmap tabulates them.
+    or without WORDS shows the corpus's strongest pairs. A heatmap tabulates them. A trend shows
+    how common they are in each group of documents, and for that FILE is an index.
 
     \b
     Examples:
       cooc plot matrix.svd.npz king paris piano -o map.png
       cooc plot matrix.npz --kind network --stopwords stop.txt -o network.pdf
+      cooc plot corpus.npz gentleman 'machine*' --kind trend --by year:10
     """
-    space = cooc.load(file, threads=settings["threads"])
+    space = load_either(file, settings["threads"])
     chosen = questions.all_words(words) if words else None
     cooc.plot(space, chosen, output, on_error=reporter.failed, **settings)
     reporter.wrote(output)

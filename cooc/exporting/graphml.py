@@ -35,11 +35,11 @@ def association_network(
     space: Space, cells: Cells, edges: int, resources: Resources
 ) -> Iterator[bytes]:
     """Edges weigh logDice for counts, and PPMI for PPMI. They are directed if the window is."""
-    clustering_bytes, ranking_bytes = networks.network_bytes(min(edges, len(cells.data)))
+    needed = MARGIN_BYTES * len(space) + networks.network_bytes(min(edges, len(cells.data)))
     resources = resources.reserve(
-        space.fixed_bytes + clustering_bytes,
+        space.fixed_bytes,
         f"A network of {edges:,} edges from {space.name}",
-        (Stream.WORDS + Stream.RESULTS, MARGIN_BYTES * len(space) + ranking_bytes),
+        (Stream.WORDS + Stream.RESULTS, needed),
     )
 
     def document() -> Iterator[bytes]:

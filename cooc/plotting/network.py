@@ -71,7 +71,10 @@ def _radii(frequencies: Array, network: Network) -> F64:
 def _widths(scores: F64, network: Network) -> F64:
     if not len(scores):
         return scores
-    return np.interp(scores, [network.scores.min(), network.scores.max()], [_THINNEST, _THICKEST])
+    extremes = np.array([network.scores.min(), network.scores.max()])
+    if extremes[0] > 0:  # On a linear scale, one fixed phrase would leave all other lines thin.
+        scores, extremes = np.log(scores), np.log(extremes)
+    return np.interp(scores, extremes, [_THINNEST, _THICKEST])
 
 
 def _dashes(width: float) -> Any:
@@ -113,7 +116,7 @@ class _Legend:
 
         if len(network.scores):
             self._heading(network.measure)
-            scores = np.unique([network.scores.min(), network.scores.max()])
+            scores = np.unique(np.quantile(network.scores, [0, 0.75, 1], method="nearest"))
             for score, width in zip(scores, _widths(scores, network), strict=True):
                 self._line(f"{score:,.0f}" if score >= 1000 else f"{score:.3g}", width, "solid")
         if has_dashes:

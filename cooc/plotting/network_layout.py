@@ -14,6 +14,7 @@ _CLEARANCE = 6  # around a node
 _AIRINESS = 4.5  # A component takes at least this many times the area of its nodes,
 _LOOP_AREA = 1500  # and this much more for each edge that closes a loop,
 _MOST_LOOPS_PER_NODE = 3  # up to a point. Past it, no size would untangle the edges.
+_NEVER_CROWDED = 4  # nodes
 _MOST_STARTS, _NODES_IN_ALL_STARTS = 4, 200  # A small component can afford several attempts.
 _TIDYING_ROUNDS = 40
 _PIXEL = 5  # of the coarse image in which room is sought for a component
@@ -58,6 +59,8 @@ def _arrange(component: "networkx.Graph[int]", sizes: F64, edges: I64) -> F64:
     distances = {a: {b: far / wanted_length for b, far in row.items()} for a, row in paths.items()}
     loops = min(len(edges) - len(sizes) + 1, _MOST_LOOPS_PER_NODE * len(sizes))
     least_width = np.sqrt(_AIRINESS * sizes.prod(axis=1).sum() + _LOOP_AREA * loops)
+    if len(sizes) <= _NEVER_CROWDED:
+        least_width = 0
 
     attempts = []
     for seed in range(np.clip(_NODES_IN_ALL_STARTS // len(sizes), 1, _MOST_STARTS)):

@@ -1,34 +1,34 @@
 """`plot`: from a request to a picture file."""
 
 import re
+from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from cooc.base.arguments import Size, StrPath, public
-from cooc.base.arrays import I64, Mask
-from cooc.base.errors import UsageError, WordError, needs_extra, require_choice, require_range
-from cooc.base.statistics_choices import MEASURE_NAMES, PLOT_DPI, PLOT_EDGES, PLOTS
-from cooc.model.rows import even_slices
+from cooc.base.errors import (
+    DataError,
+    UsageError,
+    needs_extra,
+    require_choice,
+    require_range,
+)
+from cooc.base.statistics_choices import MEASURE_NAMES, PLOT_DPI, PLOTS
+from cooc.model.index import Index
 from cooc.model.space import Space
-from cooc.plotting import selection
+from cooc.plotting import selection, trend_selection
+from cooc.plotting.requests import PAGE_SHARE, PIXEL_BYTES, check_space, query_ids, request_for
 from cooc.query.attestation import check_min_pairs
-from cooc.query.lookup import OnError, Words, resolve
-from cooc.query.matrix_contexts import SCORED_CELL_BYTES
-from cooc.runtime.budget import MIB, Stream
-from cooc.runtime.resources import Progress, Resources, single_threaded_blas
-from cooc.scan.rewrites.wordlists import Entries, WordList, read_word_list, word_list_bytes
+from cooc.query.lookup import OnError, Words
+from cooc.runtime.blas import single_threaded_blas
+from cooc.runtime.budget import MIB
+from cooc.runtime.resources import Progress, Resources
+from cooc.scan.rewrites.wordlists import Entries
 from cooc.storage.output import Output
-from cooc.vectors.association import MARGIN_BYTES, frequencies_of
 
-_USUAL_TOP = 10
-_USUAL_HEATMAP_ROWS = 30
-_MOST_WORDS = {"map": 300, "network": 300, "heatmap": 100}
 _MOST_EDGES = 500
 _DPI_RANGE = 30, 2400
-_WORDS_AT_ONCE = 2**16
 
 _KINDS_WITH_OPTION = {
     "--top": ("map", "network", "heatmap"),
@@ -37,21 +37,17 @@ _KINDS_WITH_OPTION = {
     "--measure": ("network", "heatmap"),
     "--stopwords": ("network", "heatmap"),
     "--edges": ("network",),
+    "--by": ("trend",),
+    "--where": ("trend",),
+    "--lemma": ("trend",),
 }
 # Each kind of selection is drawn by a module, which is imported only then because it is slow to.
 _DRAWN_BY = {
     selection.Neighbourhood: "word_map",
     selection.Network: "network",
     selection.Table: "heatmap",
-    selection.Trend: "trend",
+    trend_selection.Trend: "trend",
 }
-
-# What the libraries take beyond any command's own memory. A network adds NetworkX and SciPy.
-_MATPLOTLIB_BYTES, _NETWORK_BYTES = 16 * MIB, 64 * MIB
-_PAGE_SHARE = Stream.WORDS + Stream.RESULTS
-_PIXEL_BYTES = 5  # red, green, blue and alpha, and a quarter again for the compressed file
-# The page's size is known only when it is drawn, so memory is first planned for a generous guess.
-_SQUARE_INCHES, _SQUARE_INCHES_PER_WORD = 40, {"map": 0.8, "network": 1.2, "heatmap": 5}
 
 _SUFFIXES = (".png", ".svg", ".pdf")
 # An SVG's root must be <svg>: a web page or a corpus may well contain one further in.
@@ -63,7 +59,7 @@ _PICTURE = re.compile(
 
 @public
 def plot(
-    space: Space,
+    space: Space | Index,
     words: Words | None = None,
     output: StrPath = "plot.png",
     *,
@@ -74,6 +70,9 @@ def plot(
     measure: str | None = None,
     edges: int | None = None,
     stopwords: Entries | None = None,
+    by: str | None = None,
+    where: str | Iterable[str] | None = None,
+    lemma: bool | None = None,
     title: str | None = None,
     dpi: int = PLOT_DPI,
     force: bool = False,
@@ -85,11 +84,11 @@ def plot(
     """Draw a map, a network, a heatmap or a trend.
 
     Args:
-        space: Counts, PPMI weights or vectors. A network cannot be drawn from vectors.
+        space: Counts, PPMI weights or vectors, or for a trend an index.
         words: What to draw. A network without words shows the corpus's strongest pairs.
         output: The picture's file. Its suffix chooses PNG, SVG or PDF.
         kind: "map" places words among their nearest neighbours, "network" links them to their
-            collocates, and "heatmap" tabulates them.
+            collocates, "heatmap" tabulates them, and "trend" shows their frequency by a field.
         top: How many neighbours or collocates each word brings. By default 10, or as many as
             fit. With 0, a map or heatmap shows only the words themselves.
         min_count: Bring in no word with a lower frequency.
@@ -99,6 +98,9 @@ def plot(
             "jaccard" for `window="whole"`. A heatmap then shows scores in place of counts.
         edges: The most edges in a network. By default 60 for the whole corpus.
         stopwords: A file or list of words that a network or heatmap must not bring in.
+        by: For a trend, the field that groups the documents, as in `freq`: "year:10".
+        where: For a trend, conditions that a document must meet, such as "author=Dickens".
+        lemma: For a trend, whether to count dictionary forms.
         title: Text above the picture.
         dpi: Pixels per inch of a PNG.
         force: Replace `output` even if it is not a picture.
@@ -114,6 +116,9 @@ def plot(
         "--measure": measure,
         "--stopwords": stopwords,
         "--edges": edges,
+        "--by": by,
+        "--where": where or None,
+        "--lemma": lemma,
     }
     _check_options(kind, options, dpi)
     suffix = Path(output).suffix.lower()
@@ -127,25 +132,27 @@ def plot(
     resources = Resources.of(threads, memory, progress)
     pixels_per_square_inch = dpi**2 if suffix == ".png" else 0
 
-    _check_space(space, kind, options)
-    queries = _queries(space, words, kind, on_error, output)
-    if len(queries):
-        top = _fitting_top(space, kind, top, len(queries))
-        most_words = min(len(queries) * (top + 1), len(space))
+    chosen: object
+    if kind == "trend":
+        if not isinstance(space, Index):
+            raise DataError(f"A trend needs an index, and {space.name} is none. Run `cooc index`.")
+        if by is None:
+            raise UsageError(
+                f"A trend needs --by and one of the fields: {', '.join(space.fields)}."
+            )
+        queries = [words] if isinstance(words, str) else list(words or ())
+        chosen = trend_selection.trend(space, queries, by, where, lemma, resources)
+        resources = resources.reserve(space.fixed_bytes, f"This picture of {space.name}")
     else:
-        top, edges = 0, edges or PLOT_EDGES
-        most_words = min(2 * edges, len(space))
-    square_inches = _SQUARE_INCHES + _SQUARE_INCHES_PER_WORD[kind] * most_words
-    stop_list = read_word_list(stopwords, space.origin.build.tokens, "utf-8")
-    pixels = square_inches * pixels_per_square_inch
-    resources = _reserve(resources, space, kind, queries, stop_list, pixels)
-    allowed = frequencies_of(space) >= (min_count or 1)
-    if stop_list:
-        allowed &= ~_listed(space, stop_list)
-    request = selection.Request(
-        space, queries, top, allowed, min_count, min_pairs, measure, edges, resources
-    )
-    chosen = selection.select(kind, request)
+        if isinstance(space, Index):
+            raise DataError(
+                f"A {kind} needs counts, and {space.name} is an index. Count it first: "
+                f"`cooc build {space.name}`."
+            )
+        check_space(space, kind, options)
+        ids = query_ids(space, words, kind, on_error, output)
+        request = request_for(space, ids, kind, options, pixels_per_square_inch, resources)
+        chosen, resources = selection.select(kind, request), request.resources
 
     with needs_extra("plot", "plot"):
         from cooc.plotting.canvas import plain_style
@@ -156,8 +163,8 @@ def plot(
         if title:
             canvas.title(title)
         page = canvas.page()
-        pixel_bytes = _PIXEL_BYTES * page.width * page.height * pixels_per_square_inch
-        resources.reserve(0, f"This picture at --dpi {dpi}", (_PAGE_SHARE, pixel_bytes))
+        pixel_bytes = PIXEL_BYTES * page.width * page.height * pixels_per_square_inch
+        resources.reserve(0, f"This picture at --dpi {dpi}", (PAGE_SHARE, pixel_bytes))
         with target.open() as file:
             canvas.save(file, suffix[1:], page, dpi)
 
@@ -177,73 +184,6 @@ def _check_options(kind: str, options: dict[str, Any], dpi: int) -> None:
         require_range("--edges", options["--edges"], 1, _MOST_EDGES)
     if options["--measure"] is not None:
         require_choice("--measure", options["--measure"], MEASURE_NAMES)
-
-
-def _check_space(space: Space, kind: str, options: dict[str, Any]) -> None:
-    """Refuse an option that this kind of file could only ignore."""
-    if kind == "network":
-        space.cells("--kind network")
-    for option in ("--measure", "--min-pairs"):
-        if options[option] is not None:
-            space.cells(option, "counts")
-    if options["--stopwords"] is not None:
-        space.cells("--stopwords")
-
-
-def _queries(
-    space: Space, words: Words | None, kind: str, on_error: OnError, output: StrPath
-) -> I64:
-    """The ids of the known words, each once."""
-    if words is None:
-        return np.zeros(0, np.int64)
-    found = resolve(space, words, on_error, need_contexts=kind != "heatmap" or space.kind == "svd")
-    if not len(found):
-        raise WordError(f"There is no word to draw, so {output} was not written.")
-    return selection.distinct(found)
-
-
-def _fitting_top(space: Space, kind: str, top: int | None, queries: int) -> int:
-    """How many others each word brings. Too many are refused before any search."""
-    most = _MOST_WORDS[kind]
-    if top is None:
-        top = max(1 if kind == "network" else 0, min(_USUAL_TOP, most // queries - 1))
-        if kind == "heatmap" and queries > 1:
-            # Any two words have a cosine, but few have a count, so counts need collocates.
-            top = 0 if space.kind == "svd" else min(top, _USUAL_HEATMAP_ROWS // queries)
-    if (wanted := min(queries * (top + 1), len(space))) > most:
-        raise UsageError(
-            f"A {kind} has room for {most} words, and this one could have {wanted:,}. "
-            "Name fewer words or lower --top."
-        )
-    return top
-
-
-def _reserve(
-    resources: Resources,
-    space: Space,
-    kind: str,
-    queries: I64,
-    stop_list: str | None,
-    pixels: float,
-) -> Resources:
-    scoring_bytes = 0
-    if space.kind != "svd":
-        longest_row = int(space.cells("plot").sizes_of(queries).max(initial=0))
-        scoring_bytes = MARGIN_BYTES * len(space) + SCORED_CELL_BYTES * longest_row
-    libraries = _MATPLOTLIB_BYTES + (_NETWORK_BYTES if kind == "network" else 0)
-    return resources.reserve(
-        space.fixed_bytes + libraries + word_list_bytes(stop_list),
-        f"This picture of {space.name}",
-        (_PAGE_SHARE, scoring_bytes + _PIXEL_BYTES * pixels),
-    )
-
-
-def _listed(space: Space, entries: str) -> Mask:
-    """For each word of the space, whether a list has it."""
-    word_list, vocabulary = WordList(entries, space.origin.build.tokens), space.vocabulary
-    for ids in even_slices(len(vocabulary), _WORDS_AT_ONCE):
-        word_list.learn(vocabulary.text[vocabulary.starts[ids.start] : vocabulary.starts[ids.stop]])
-    return word_list.listed_types
 
 
 def _is_picture(path: Path) -> bool:

@@ -19,7 +19,7 @@ from cooc.query.similarity import similar
 from cooc.runtime.resources import Resources
 from cooc.vectors.association import frequencies_of
 
-_UNITS = {"file": "Documents", "paragraph": "Paragraphs", "line": "Lines", "sentence": "Sentences"}
+_UNITS = {"file": "documents", "paragraph": "paragraphs", "line": "lines", "sentence": "sentences"}
 
 
 @dataclass(frozen=True)
@@ -55,15 +55,6 @@ class Table:
     measure: str
     are_counts: bool = False
     caption: str = ""
-
-
-@dataclass(frozen=True)
-class Trend:
-    queries: list[str]
-    field: str
-    groups: list[str]
-    per_million: F64  # for each query and group
-    caption: str
 
 
 @dataclass(frozen=True)
@@ -134,7 +125,7 @@ def neighbourhood(request: Request) -> Neighbourhood:
             space,
             queries,
             top=request.top,
-            min_count=request.min_count or 1,
+            min_count=request.min_count,
             threads=resources.threads,
             memory=resources.budget.limit,
         )
@@ -240,7 +231,9 @@ def _network(
         group_names=group_names,
         group_heading=group_heading,
         other_groups=other_groups,
-        frequency_heading="Frequency" if space.units is None else _UNITS[context.boundary],
+        frequency_heading="Frequency"
+        if space.units is None
+        else f"Frequency, in {_UNITS[context.boundary]}",
         measure=request.measure_name,
         caption=caption,
     )

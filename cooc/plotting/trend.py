@@ -1,15 +1,12 @@
 """Drawing a trend: how common some queries are in each group of documents."""
 
-import re
-from datetime import date
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from cooc.base.arrays import F64
 from cooc.plotting.canvas import COLOURS, GREY, INK, PALE, SMALL, Canvas, label_for
-from cooc.plotting.selection import Trend
+from cooc.plotting.trend_selection import Trend
 
 _WIDTH, _HEIGHT = 400, 220  # points; with its labels, the width of a printed page's text
 _MOST_MARKED = 40  # groups, beyond which a dot for each would clog the lines
@@ -23,26 +20,15 @@ _RATE = "per million words"
 def draw(trend: Trend) -> Canvas:
     """Lines if the groups are numbers or dates. Others have no order to follow, and get bars."""
     canvas = Canvas([*trend.queries, *trend.groups, trend.field])
-    positions = positions_of(trend.groups)
-    if positions is None or len(positions) == 1:
+    if trend.positions is None:
         _draw_bars(canvas, trend)
     else:
-        _draw_lines(canvas, trend, positions)
-    if trend.caption:
-        canvas.caption(trend.caption)
+        _draw_lines(canvas, trend, trend.positions)
+    # A line that rests on a handful of matches looks as firm as any other, so say how many.
+    totals = zip(map(label_for, trend.queries), trend.matches, strict=True)
+    matches = "; ".join(f"{query} {count:,}" for query, count in totals)
+    canvas.caption(f"Matches in all: {matches}. {trend.caption}".strip())
     return canvas
-
-
-def positions_of(groups: list[str]) -> F64 | None:
-    """Where groups lie on an axis of numbers or of years, or None if they are names."""
-    try:
-        if all(re.fullmatch(r"\d{4}-\d\d(-\d\d)?", group) for group in groups):
-            days = [date.fromisoformat(f"{group}-01"[:10]) for group in groups]
-            return np.array([day.year + (day.timetuple().tm_yday - 1) / 366 for day in days])
-        numbers = np.array([float(group) for group in groups])
-    except ValueError:
-        return None
-    return numbers if np.isfinite(numbers).all() else None
 
 
 def _draw_lines(canvas: Canvas, trend: Trend, positions: F64) -> None:

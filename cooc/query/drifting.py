@@ -1,21 +1,24 @@
 """`drift`: the words whose company differs most between two corpora. See `profiles.py` too."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from cooc.base.arguments import Size, public
+from cooc.base.arguments import Size, StrPath, public
 from cooc.base.arrays import F64, I64, Array, Mask
-from cooc.base.errors import DataError, WordError, require_range
+from cooc.base.errors import DataError, UsageError, WordError, require_range
 from cooc.base.ranking import best, rounded
+from cooc.model.index import Index
 from cooc.model.measures import Pairs, logdice
 from cooc.model.rows import Cells, cut_bands, even_slices
 from cooc.model.space import Space
 from cooc.query.attestation import THIN_COUNT, best_first_among
-from cooc.query.lookup import OnError, Words, resolve
-from cooc.query.matrix_contexts import SCORED_CELL_BYTES
+from cooc.query.index_options import IndexOptions
+from cooc.query.lookup import OnError, Words, report, resolve
 from cooc.query.profiles import lost_agreement
+from cooc.query.word_contexts import SCORED_CELL_BYTES
 from cooc.runtime.budget import Stream
 from cooc.runtime.resources import Progress, Resources
 from cooc.vectors.association import MARGIN_BYTES, Margins, Totals
@@ -23,6 +26,7 @@ from cooc.vectors.association import MARGIN_BYTES, Margins, Totals
 _CONTEXTS = 500  # Rarer contexts say more about topics than about how a word is used.
 _CONTEXT_CANDIDATES = 10 * _CONTEXTS  # the old corpus's commonest words, among which they are
 _TYPICAL_CONTEXTS = 5
+_SPREAD_OF_TYPICAL = 0.5  # A telling context is often rare, so less is asked of it.
 _USUAL_TOP = 20
 
 # The default --min-count follows the size of the corpora within this range, but is always low
@@ -49,15 +53,18 @@ class Side:
     """One of the two corpora."""
 
     space: Space
-    name: str
-    eligible: Mask | None = None  # the words that are spread over its documents, where known
+    # For each word, its spread over documents as a multiple of what is required. Only an index
+    # knows it.
+    spread: F64 | None = None
 
     @property
     def cells(self) -> Cells:
         return self.space.cells("drift", "counts")
 
-    def admits(self, ids: Array) -> Mask:
-        return np.ones(len(ids), bool) if self.eligible is None else self.eligible[ids]
+    def is_spread(self, ids: Array, share_of_required: float = 1) -> Mask:
+        if self.spread is None:
+            return np.ones(len(ids), bool)
+        return self.spread[ids] >= share_of_required
 
     def table(self, words: I64, contexts: I64, margins: Margins) -> Pairs:
         """Dense counts, with a row for each word and a column for each context."""
@@ -68,35 +75,78 @@ class Side:
         row = self.cells.row(word_id)
         pairs = totals.pairs(row, np.array([word_id]))
         telling = (pairs.observed > THIN_COUNT) & (pairs.observed > pairs.expected)
-        preferred = telling & self.admits(row.indices)
+        preferred = telling & self.is_spread(row.indices, _SPREAD_OF_TYPICAL)
         chosen = best_first_among(logdice(pairs), preferred, _TYPICAL_CONTEXTS)
         return self.space.vocabulary.words_at(row.indices[chosen])
 
 
 @public
 def drift(
-    old: Space,
-    new: Space,
+    old: Space | Index,
+    new: Space | Index | None = None,
     words: Words | None = None,
     *,
     top: Size | None = None,
     min_count: Size | None = None,
+    against: str | Iterable[str] | None = None,
+    window: int | tuple[int, int] | str | None = None,
+    boundary: str | None = None,
+    where: str | Iterable[str] | None = None,
+    lemma: bool | None = None,
+    pos: str | Iterable[str] | None = None,
+    stopwords: StrPath | Iterable[str] | None = None,
+    min_docs: int | None = None,
     on_error: OnError = None,
     threads: int | None = None,
     memory: int | str | None = None,
     progress: Progress | None = None,
 ) -> list[Shift]:
-    """Rank the words of both corpora by how much their use differs, with typical contexts in each.
+    """Rank words by how much their use differs between two corpora, with typical contexts in each.
 
-    Only words seen `min_count` times in each are judged: by default up to 100, by corpus size.
+    From indexes, only words that are spread over documents are ranked, which keeps names out.
+
+    Args:
+        old: Counts, or an index.
+        new: Counts that were built like `old`, or a second index. Leave it out to compare two
+            sets of documents of one index.
+        words: Judge only these, however rare or concentrated they are.
+        top: How many words to give. By default 20, or all of `words`.
+        min_count: Judge only words seen so often in both. By default up to 100, by corpus size.
+        against: For an index, conditions that choose the new documents. By default they are
+            those that `where` leaves out, or all those of a second index.
+        window: For an index, the words counted on each side (5), or `(left, right)`.
+        boundary: For an index, what no window crosses: "file" (the default), "paragraph",
+            "sentence" or "line".
+        where: For an index, conditions that choose the old documents, such as "year<1880".
+        lemma: For an index, whether to use dictionary forms.
+        pos: For an index, the only parts of speech to count, such as "NOUN,ADJ".
+        stopwords: For an index, a file or list of words not to count.
+        min_docs: For an index, the least number of documents that a word is in, on each side.
+            A low number also asks less of its spread, and 1 asks nothing.
+        on_error: Called with the error of each unknown word. By default the first is raised.
+        threads: How many to use. By default, one for each core.
+        memory: The most to use, in bytes or as a size such as "600M". By default 2G.
+        progress: Called with a stage's name, the work done, and the total or None.
     """
-    for option, value in [("--top", top), ("--min-count", min_count)]:
+    for option, value in [("--top", top), ("--min-count", min_count), ("--min-docs", min_docs)]:
         if value is not None:
             require_range(option, value, 1)
     resources = Resources.of(threads, memory, progress)
     named = None if words is None else [words] if isinstance(words, str) else list(words)
-    sides = Side(old, old.name), Side(new, new.name)
-    return _shifts(*sides, named, top, min_count, on_error, resources)
+    options = IndexOptions(window, boundary, where, lemma, pos, stopwords, min_docs)
+    if isinstance(old, Space) and isinstance(new, Space):
+        options.refuse(old.name, against=against)
+        return _shifts(Side(old), Side(new), named, top, min_count, on_error, resources)
+    if isinstance(old, Space) or isinstance(new, Space) or (new is None and not where):
+        raise UsageError(
+            "drift needs two files of counts, two indexes, or one index and --where to choose its "
+            "old documents."
+        )
+
+    from cooc.query.index_counts import counted_sides
+
+    with counted_sides(old, new, against, options, resources) as (before, after, resources):
+        return _shifts(Side(*before), Side(*after), named, top, min_count, on_error, resources)
 
 
 def _shifts(
@@ -119,10 +169,11 @@ def _shifts(
     has_contexts = (old.space.norms[shared[:, 0]] > 0) & (new.space.norms[shared[:, 1]] > 0)
     judged, contexts = shared[(counts >= least_count) & has_contexts], shared[commonest]
     if not len(judged):
-        spread = "" if old.eligible is None else " and spread over documents"
+        spread = "" if old.spread is None else " and spread over documents"
+        options = "--min-count" if old.spread is None else "--min-count or --min-docs"
         raise DataError(
-            f"No word occurs {least_count} times, with contexts{spread}, in both {old.name} and "
-            f"{new.name}. Lower --min-count{' or --min-docs' if spread else ''}, or use more text."
+            f"No word occurs {least_count} times, with contexts{spread}, in both "
+            f"{old.space.name} and {new.space.name}. Lower {options}, or use more text."
         )
 
     words = judged if named is None else _named_words(old, new, named, min_count or 1, on_error)
@@ -151,7 +202,7 @@ def _require_comparable(old: Side, new: Side) -> None:
     options = ["window", "weights", "tokenizer", "keep_case", "lemma"]
     if settings.context.window == "whole":
         options.append("boundary")
-    settings.require_same(new.space.origin.build, options, f"{old.name} and {new.name}")
+    settings.require_same(new.space.origin.build, options, f"{old.space.name} and {new.space.name}")
 
 
 def _reserve(old: Side, new: Side, least_count: int, resources: Resources) -> Resources:
@@ -166,7 +217,7 @@ def _reserve(old: Side, new: Side, least_count: int, resources: Resources) -> Re
     )
     return resources.reserve(
         old.space.fixed_bytes + new.space.fixed_bytes,
-        f"Comparing the words of {old.name} and {new.name}",
+        f"Comparing the words of {old.space.name} and {new.space.name}",
         (Stream.WORDS + Stream.RESULTS, needed),
     )
 
@@ -185,7 +236,7 @@ def _shared_words(old: Side, new: Side, least_count: int) -> I64:
     new_ids = new.space.vocabulary.find(old.space.vocabulary.words_at(old_ids))
     pairs = [ids for ids in zip(old_ids.tolist(), new_ids, strict=True) if ids[1] is not None]
     shared = np.array(pairs, np.int64).reshape(-1, 2)
-    return shared[old.admits(shared[:, 0]) & new.admits(shared[:, 1])]
+    return shared[old.is_spread(shared[:, 0]) & new.is_spread(shared[:, 1])]
 
 
 def _usual_min_count(context_counts: I64) -> int:
@@ -200,7 +251,9 @@ def _named_words(old: Side, new: Side, named: list[str], min_count: int, on_erro
     def id_in(side: Side, word: str) -> int:
         [word_id] = resolve(side.space, word)
         if (count := side.space.counts[word_id]) < min_count:
-            raise WordError(f"'{word}' has a count of {count} in {side.name}. Lower --min-count.")
+            raise WordError(
+                f"'{word}' has a count of {count} in {side.space.name}. Lower --min-count."
+            )
         return int(word_id)
 
     found = []
@@ -208,9 +261,7 @@ def _named_words(old: Side, new: Side, named: list[str], min_count: int, on_erro
         try:
             found.append((id_in(old, word), id_in(new, word)))
         except WordError as error:
-            if on_error is None:
-                raise
-            on_error(error)
+            report(error, on_error)
     return np.array(list(dict.fromkeys(found)), np.int64).reshape(-1, 2)
 
 

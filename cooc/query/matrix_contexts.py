@@ -9,12 +9,9 @@ from cooc.runtime.budget import Stream
 from cooc.runtime.resources import Resources
 from cooc.vectors.association import MARGIN_BYTES, Totals
 
-SCORED_CELL_BYTES = 144
-"""A row is scored whole. G² is the dearest measure, with 18 float64 arrays as long as the row."""
-
 
 def rows_as_contexts(
-    counts: Space, ids: I64, resources: Resources, *, cell_bytes: int = SCORED_CELL_BYTES
+    counts: Space, ids: I64, resources: Resources, cell_bytes: int
 ) -> Iterator[Contexts]:
     """The contexts of each word in turn. The caller will use `cell_bytes` for each cell of one."""
     cells = counts.cells("Association", "counts")
@@ -22,7 +19,7 @@ def rows_as_contexts(
     resources = resources.reserve(
         counts.fixed_bytes,
         f"Scoring the words of {counts.name}",
-        (Stream.WORDS, MARGIN_BYTES * len(counts) + cell_bytes * longest_row),
+        (Stream.WORDS + Stream.RESULTS, MARGIN_BYTES * len(counts) + cell_bytes * longest_row),
     )
     totals = Totals.of(counts, resources)
     for word_id in ids:

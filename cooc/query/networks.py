@@ -24,7 +24,6 @@ _LEAST_WORDS = 150
 
 # NetworkX takes about 1 KB and 50 µs for an edge, so it is given only the strongest.
 _MOST_CLUSTERED_EDGES = 10_000
-_NETWORKX_BYTES = 20 * 2**20  # for importing it
 _CLUSTERED_EDGE_BYTES = 1200
 _RANKED_EDGE_BYTES = (
     120  # Twice the edges wanted are held and copied, at 17 bytes, and then sorted.
@@ -89,10 +88,9 @@ def common_enough(space: Space, allowed: Mask, edges: int) -> Mask:
     return allowed & (frequencies >= np.partition(candidates, -wanted)[-wanted])
 
 
-def network_bytes(edges: int) -> tuple[int, int]:
-    """The fixed cost of finding communities, and the memory that ranking so many edges needs."""
-    clustering = _NETWORKX_BYTES + _CLUSTERED_EDGE_BYTES * min(edges, _MOST_CLUSTERED_EDGES)
-    return clustering, _RANKED_EDGE_BYTES * edges
+def network_bytes(edges: int) -> int:
+    """The memory for ranking so many edges and finding their communities."""
+    return _RANKED_EDGE_BYTES * edges + _CLUSTERED_EDGE_BYTES * min(edges, _MOST_CLUSTERED_EDGES)
 
 
 def strongest_edges(

@@ -2,9 +2,14 @@
 
 from dataclasses import dataclass
 
-from cooc.base.arrays import I64, Array
+import numpy as np
+
+from cooc.base.arrays import I64, Array, Mask
 from cooc.model.measures import Pairs
 from cooc.model.vocabulary import Vocabulary
+
+SCORED_CELL_BYTES = 112
+"""Contexts are scored all at once. G² is the dearest measure, with 14 float64 for each."""
 
 
 @dataclass(frozen=True)
@@ -16,4 +21,11 @@ class Contexts:
     ids: Array  # in `vocabulary`, and rising
     counts: Array  # whole numbers, unless they are weighted
     pairs: Pairs
-    documents: I64 | None = None  # that hold the pair; only an index knows them
+    # These two are given only for an index.
+    frequencies: I64 | None = None
+    documents: I64 | None = None  # that hold the pair
+
+    def in_enough_documents(self, min_docs: int) -> Mask:
+        if self.documents is None:
+            return np.ones(len(self.ids), bool)
+        return self.documents >= min_docs

@@ -7,7 +7,6 @@ import numpy as np
 
 from cooc.base.arrays import F64, I64, Array
 from cooc.model.measures import Pairs
-from cooc.model.measures import pmi as pmi  # until weighting.py has moved
 from cooc.model.rows import Cells
 from cooc.model.space import Space
 from cooc.runtime.resources import Resources

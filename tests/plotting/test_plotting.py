@@ -229,7 +229,7 @@ def test_an_uneven_window_gives_a_pair_its_stronger_direction(chosen):
 def test_the_corpus_network_has_a_legend_and_says_how_it_was_made(draw, prose_text):
     space = cooc.build(lines=[prose_text], tokenizer="words", window="whole", boundary="sentence")
     texts = draw(space, kind="network", edges=25)
-    assert {"Community", "Sentences", "Jaccard"} <= set(texts)
+    assert {"Community", "Frequency, in sentences", "Jaccard"} <= set(texts)
     assert texts[-1].startswith("The 25 strongest pairs by Jaccard, among the")
 
 

@@ -1,0 +1,135 @@
+"""From the options of a map, network or heatmap to a request that fits the page and the memory."""
+
+from typing import Any
+
+import numpy as np
+
+from cooc.base.arguments import StrPath
+from cooc.base.arrays import I64, Mask
+from cooc.base.errors import (
+    UsageError,
+    WordError,
+)
+from cooc.base.statistics_choices import PLOT_EDGES
+from cooc.model.rows import even_slices
+from cooc.model.space import Space
+from cooc.plotting import selection
+from cooc.query.lookup import OnError, Words, resolve
+from cooc.query.word_contexts import SCORED_CELL_BYTES
+from cooc.runtime.budget import MIB, Stream
+from cooc.runtime.resources import Resources
+from cooc.scan.rewrites.wordlists import WordList, read_word_list, word_list_bytes
+from cooc.vectors.association import MARGIN_BYTES, frequencies_of
+
+_USUAL_TOP = 10
+_USUAL_HEATMAP_ROWS = 30
+_MOST_WORDS = {"map": 300, "network": 300, "heatmap": 100}
+_WORDS_AT_ONCE = 2**16
+
+# matplotlib fits in what the budget allows any process. NetworkX and SciPy take this much more.
+_NETWORK_LIBRARY_BYTES = 20 * MIB
+PIXEL_BYTES = 5  # red, green, blue and alpha, and a quarter again for the compressed file
+PAGE_SHARE = Stream.WORDS + Stream.RESULTS
+
+
+def check_space(space: Space, kind: str, options: dict[str, Any]) -> None:
+    """Refuse an option that this kind of file could only ignore."""
+    if kind == "network":
+        space.cells("--kind network")
+    for option in ("--measure", "--min-pairs"):
+        if options[option] is not None:
+            space.cells(option, "counts")
+    if options["--stopwords"] is not None:
+        space.cells("--stopwords")
+
+
+def query_ids(
+    space: Space, words: Words | None, kind: str, on_error: OnError, output: StrPath
+) -> I64:
+    """The ids of the known words, each once."""
+    if words is None:
+        return np.zeros(0, np.int64)
+    found = resolve(space, words, on_error, need_contexts=kind != "heatmap" or space.kind == "svd")
+    if not len(found):
+        raise WordError(f"There is no word to draw, so {output} was not written.")
+    return selection.distinct(found)
+
+
+def request_for(
+    space: Space,
+    queries: I64,
+    kind: str,
+    options: dict[str, Any],
+    pixels_per_square_inch: int,
+    resources: Resources,
+) -> selection.Request:
+    """The options with their defaults filled in, once there is sure to be memory for them."""
+    if len(queries):
+        top, edges = _fitting_top(space, kind, options["--top"], len(queries)), options["--edges"]
+        most_words = min(len(queries) * (top + 1), len(space))
+    else:
+        top, edges = 0, options["--edges"] or PLOT_EDGES
+        most_words = min(2 * edges, len(space))
+    stop_list = read_word_list(options["--stopwords"], space.origin.build.tokens, "utf-8")
+    pixels = _likely_square_inches(kind, most_words) * pixels_per_square_inch
+    resources = _reserve(resources, space, kind, queries, stop_list, pixels)
+
+    min_count, min_pairs, measure = (
+        options[name] for name in ("--min-count", "--min-pairs", "--measure")
+    )
+    allowed = frequencies_of(space) >= (min_count or 1)
+    if stop_list:
+        allowed &= ~_listed(space, stop_list)
+    return selection.Request(
+        space, queries, top, allowed, min_count, min_pairs, measure, edges, resources
+    )
+
+
+def _fitting_top(space: Space, kind: str, top: int | None, queries: int) -> int:
+    """How many others each word brings. Too many are refused before any search."""
+    most = _MOST_WORDS[kind]
+    if top is None:
+        top = max(1 if kind == "network" else 0, min(_USUAL_TOP, most // queries - 1))
+        if kind == "heatmap" and queries > 1:
+            # Any two words have a cosine, but few have a count, so counts need collocates.
+            top = 0 if space.kind == "svd" else min(top, _USUAL_HEATMAP_ROWS // queries)
+    if (wanted := min(queries * (top + 1), len(space))) > most:
+        raise UsageError(
+            f"A {kind} has room for {most} words, and this one could have {wanted:,}. "
+            "Name fewer words or lower --top."
+        )
+    return top
+
+
+def _likely_square_inches(kind: str, words: int) -> float:
+    """A page's size is known only once it is drawn, so memory is first planned for this guess."""
+    margins_and_legend = 20
+    return margins_and_legend + (0.06 * words**2 if kind == "heatmap" else 0.45 * words)
+
+
+def _reserve(
+    resources: Resources,
+    space: Space,
+    kind: str,
+    queries: I64,
+    stop_list: str | None,
+    pixels: float,
+) -> Resources:
+    scoring_bytes = 0
+    if space.kind != "svd":
+        longest_row = int(space.cells("plot").sizes_of(queries).max(initial=0))
+        scoring_bytes = MARGIN_BYTES * len(space) + SCORED_CELL_BYTES * longest_row
+    libraries = _NETWORK_LIBRARY_BYTES if kind == "network" else 0
+    return resources.reserve(
+        space.fixed_bytes + word_list_bytes(stop_list),
+        f"This picture of {space.name}",
+        (PAGE_SHARE, libraries + scoring_bytes + PIXEL_BYTES * pixels),
+    )
+
+
+def _listed(space: Space, entries: str) -> Mask:
+    """For each word of the space, whether a list has it."""
+    word_list, vocabulary = WordList(entries, space.origin.build.tokens), space.vocabulary
+    for ids in even_slices(len(vocabulary), _WORDS_AT_ONCE):
+        word_list.learn(vocabulary.text[vocabulary.starts[ids.start] : vocabulary.starts[ids.stop]])
+    return word_list.listed_types
