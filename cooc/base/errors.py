@@ -4,16 +4,35 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
+from cooc.base import choices, statistics_choices
+
+# An option and its value. Quoted text and `commands` are matched only to be passed over.
 _OPTION = re.compile(
     r"""
-    (?<!\w)'[^']*' | `[^`]*`                       # the user's own text and commands stay as is
+    (?<!\w)'[^']*' | `[^`]*`
     | (?<![^\s(]) (?P<option> --[a-z][a-z-]* | -o)
-      (?![\w/] | \.\w)                             # not the start of a file's name
-      (?: [ ] (?P<value> \d+M? ) \b )?
+      (?![\w/-] | \.\w)  # not the start of a file's name
+      (?: [ ] (?P<word> \w+ (?: [.:-] \w+ )* ) )?
     """,
     re.VERBOSE,
 )
 _FLAGS = ("force", "lemma", "keep_case", "close_gaps", "word_order", "by_spelling")
+_NUMBER = re.compile(r"[\d.]+")
+_SIZE_OR_NAME = re.compile(r"[\d.]+[KMGT] | (?:utf|cp)-?\d.* | spacy:.*", re.VERBOSE)
+_CHOICES: dict[str, Collection[str]] = {
+    "boundary": choices.BOUNDARIES,
+    "documents": choices.DOCUMENTS,
+    "encoding_errors": choices.ENCODING_ERRORS,
+    "input": choices.INPUTS,
+    "kind": statistics_choices.PLOTS,
+    "measure": statistics_choices.MEASURE_NAMES,
+    "preset": choices.PRESETS,
+    "to": choices.EXPORTS,
+    "tokenizer": choices.TOKENIZERS,
+    "weights": choices.WEIGHTS,
+    "window": ("whole",),
+}
+_LARGEST = 2**62  # so that the sum of two values fits in 64 bits
 
 
 class CoocError(Exception):
@@ -32,13 +51,17 @@ class CoocError(Exception):
 
 
 def _as_keyword(match: re.Match[str]) -> str:
-    option, value = match["option"], match["value"] or ""
+    """`--top 5`, `--memory 1G` and `--force` become `top=5`, `memory='1G'` and `force=True`."""
+    option, word = match["option"], match["word"] or ""
     if option is None:
         return match[0]
     name = "output" if option == "-o" else option.removeprefix("--").replace("-", "_")
-    if value.endswith("M"):
-        return f"{name}={value!r}"
-    return f"{name}={True if name in _FLAGS else value}"
+    if _NUMBER.fullmatch(word):
+        return f"{name}={word}"
+    if _SIZE_OR_NAME.fullmatch(word) or word in _CHOICES.get(name, ()):
+        return f"{name}={word!r}"
+    rest_of_sentence = match[0].removeprefix(option)
+    return f"{name}={True if name in _FLAGS else ''}{rest_of_sentence}"
 
 
 class UsageError(CoocError, ValueError):
@@ -58,9 +81,10 @@ def require_choice(option: str, value: str, choices: Collection[str]) -> None:
         raise UsageError(f"{option} must be one of {', '.join(choices)}, not {value!r}.")
 
 
-def require_range(option: str, value: float, least: float, most: float = 2**62) -> None:
+def require_range(option: str, value: float, least: float, most: float = _LARGEST) -> None:
     if not least <= value <= most:
-        allowed = f"at least {least}" if most == 2**62 > value else f"from {least} to {most:,}"
+        is_open_ended = most == _LARGEST and value < most
+        allowed = f"at least {least}" if is_open_ended else f"from {least} to {most:,}"
         raise UsageError(f"{option} must be {allowed}, not {value}.")
 
 

@@ -99,5 +99,9 @@ separate = option(
 )
 resources = combined(
     count("--threads", None, "Threads to use.  [default: all usable cores]"),
-    option("--memory", metavar="SIZE", help="Most memory to use, such as 600M.  [default: 2G]"),
+    option(
+        "--memory",
+        metavar="SIZE",
+        help="Most memory to use, such as 600M.  [default: 2G, or what a container allows]",
+    ),
 )

@@ -107,6 +107,24 @@ def test_common_slips(hello, call, message):
         call(hello)
 
 
+@pytest.mark.parametrize(
+    ("written", "in_python"),
+    [
+        ("Lower --min-count or --top 5.", "Lower min_count= or top=5."),
+        ("Give --memory 300M or more.", "Give memory='300M' or more."),
+        ("Use -o, or add --force too.", "Use output=, or add force=True too."),
+        ("--window must be --window whole.", "window= must be window='whole'."),
+        ("(--to word2vec-binary)", "(to='word2vec-binary')"),
+        ("Try --encoding utf-16-le.", "Try encoding='utf-16-le'."),
+        ("'--top' is not in --old.npz", "'--top' is not in --old.npz"),
+        ("Run `cooc build --top 5`", "Run `cooc build --top 5`"),
+    ],
+)
+def test_errors_name_options_as_their_reader_would_type_them(written, in_python):
+    error = cooc.UsageError(written)
+    assert (error.for_command_line, str(error)) == (written, in_python)
+
+
 ODD_VALUES = [
     *[None, True, -1, 0, 2.0, 10**30, math.nan, math.inf, 1j],
     *["", "a\0b", "\ud800", b"you", Path("missing"), object(), print],

@@ -9,6 +9,7 @@ PACKAGE = Path(__file__).parents[2]
 KERNEL_FILE_ENDING = "kernels.py"
 CHECKS_BOUNDS = os.environ.get("COOC_CHECK_BOUNDS") == "1"
 
+_LOADER = "cooc.runtime.native.library"  # It has no say in what is compiled.
 # Parsing the files would take ten times as long. All imports are absolute.
 _IMPORT = re.compile(r"\n *(?:from (cooc[\w.]*) import (\([^)]*\)|.*)|import (cooc[\w.]*))")
 
@@ -34,7 +35,7 @@ def kernel_sources() -> dict[str, str]:
     waiting = [*kernel_modules(), "cooc.runtime.native.compiler"]
     while waiting:
         module = waiting.pop()
-        if module not in sources and (file := _file_of(module)):
+        if module not in (*sources, _LOADER) and (file := _file_of(module)):
             sources[module] = file.read_text("utf-8")
             waiting += _imported_by(sources[module])
     return sources
