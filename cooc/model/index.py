@@ -4,7 +4,7 @@ docs/concordance.md describes the arrays. A *position* counts tokens from the st
 and a *place* counts bytes of its text.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,10 @@ import numpy as np
 from cooc.base.arrays import I32, I64, Array
 from cooc.model.origin import Origin
 from cooc.model.paged import PAGE_BITS, PagedArray, distinct
+from cooc.model.rows import even_slices
 from cooc.model.vocabulary import Vocabulary
+
+_DOCUMENTS_AT_ONCE = 2**16
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -103,6 +106,12 @@ class Index:
         first, last = self.documents_at(np.array([start, stop - 1])).tolist()
         starts = self.array("document_starts").read(first, last + 2).astype(np.int64)
         return np.arange(first, last + 1), np.diff(starts.clip(start, stop))
+
+    def document_sizes(self) -> Iterator[tuple[slice, I64]]:
+        """Batches of documents, with the number of tokens in each document."""
+        for batch in even_slices(self.document_count, _DOCUMENTS_AT_ONCE):
+            starts = self.array("document_starts").read(batch.start, batch.stop + 1)
+            yield batch, np.diff(starts.astype(np.int64))
 
     def field_array(self, name: str, array: str) -> PagedArray:
         """A field's `codes` (one for each document), or the `text` or `starts` of its values."""

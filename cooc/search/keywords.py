@@ -2,14 +2,14 @@
 
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from cooc.base.arguments import StrPath, public
-from cooc.base.arrays import I64
+from cooc.base.arrays import I64, Mask
 from cooc.base.errors import DataError, UsageError, require_range
 from cooc.base.ranking import as_rows, best, rounded
 from cooc.model.index import Index
@@ -59,7 +59,7 @@ class _Side(NamedTuple):
     vocabulary: Vocabulary
     counts: I64
     tokens: int
-    documents: I64 | None = None
+    documents: I64 | None = None  # that hold each word
 
 
 @public
@@ -88,7 +88,8 @@ def keywords(
     lemma: Count dictionary forms. The default is as the target was made.
     pos: List only these parts of speech, such as "NOUN,PROPN".
     stopwords: Leave out these words (a file, or a list).
-    min_docs: List only words that occur in this many of the target's documents.
+    min_docs: List only words that occur in this many of the target's documents. If it has fewer,
+        they must occur in all of those, and the reference's documents make up the number.
     threads: How many to use. The default is every core.
     memory: The most to use, such as "600M".
     progress: Called with a stage's name, the work done and the total.
@@ -107,6 +108,7 @@ def keywords(
     def scope_of(index: Index, conditions: list[str]) -> Scope:
         return Scope.of(index, resources, conditions, lemma, pos, stopwords)
 
+    lacking = 0  # how many documents the target is short of `min_docs`
     if isinstance(target, Space):
         ours = _from_counts(target, lemma, pos, stopwords, resources)
     else:
@@ -114,14 +116,29 @@ def keywords(
         if reference is None and not where:
             scope = scope_of(target, against).reference()
         ours = _from_index(scope, with_documents=True)
+        lacking = max(0, min_docs - scope.documents_with_words)
     if reference is None:
-        theirs = _from_index(scope.reference(against))
+        theirs = _from_index(scope.reference(against), lacking > 0)
     elif isinstance(reference, Space):
         theirs = _from_counts(reference, lemma, pos, None, resources)
     else:
-        theirs = _from_index(scope_of(reference, against))
+        theirs = _from_index(scope_of(reference, against), lacking > 0)
     ours.settings.require_same(theirs.settings, _SAME_WORDS, " and ".join(f.name for f in files))
-    return _rank(ours, theirs, top, min_docs)
+    is_spread = True if ours.documents is None else ours.documents >= min_docs - lacking
+    if lacking:
+        is_spread &= _held_by(lacking, theirs, ours.vocabulary, min_docs)
+    return _rank(ours, theirs, is_spread, top)
+
+
+def _held_by(documents: int, reference: _Side, vocabulary: Vocabulary, min_docs: int) -> Mask:
+    """For each word, whether so many of the reference's documents hold it."""
+    if reference.documents is None:
+        raise DataError(f"The target has fewer documents than --min-docs {min_docs}. Lower it.")
+    log.warning(
+        f"The target has only {min_docs - documents:,} of the {min_docs:,} documents asked for, "
+        f"so each word listed is also in {documents:,} or more of the reference's."
+    )
+    return _by_words_of(vocabulary, reference.vocabulary, reference.documents) >= documents
 
 
 def _check_choice(
@@ -160,7 +177,7 @@ def _reserve(files: list[Index | Space], top: int, resources: Resources) -> Reso
     return resources.reserve(fixed, what)
 
 
-def _from_index(scope: Scope, with_documents: bool = False) -> _Side:
+def _from_index(scope: Scope, with_documents: bool) -> _Side:
     settings = replace(scope.index.origin.build, tokens=scope.settings)
     if not with_documents:
         return _Side(settings, scope.vocabulary, scope.frequencies, scope.tokens)
@@ -198,17 +215,15 @@ def _from_counts(
     return _Side(settings, space.vocabulary, counts, facts.tokens)
 
 
-def _rank(ours: _Side, theirs: _Side, top: int, min_docs: int) -> list[Keyword]:
-    other_counts = _counts_in(theirs, ours.vocabulary)
+def _rank(ours: _Side, theirs: _Side, is_spread: Mask | bool, top: int) -> list[Keyword]:
+    other_counts = _by_words_of(ours.vocabulary, theirs.vocabulary, theirs.counts)
     scores = np.zeros(len(other_counts))
     for ids in even_slices(len(scores), _WORDS_AT_ONCE):
         here = ours.counts[ids].astype(np.float64)
         size, total = np.full(1, float(ours.tokens)), float(ours.tokens + theirs.tokens)
         scores[ids] = log_likelihood(Pairs(here, here + other_counts[ids], size, total))
-    is_listed = rounded(scores) > 0  # G² is negated for a word that is rarer in the target.
-    if ours.documents is not None:
-        is_listed &= ours.documents >= min_docs
-    listed = np.flatnonzero(is_listed)
+    # G² is negated for a word that is rarer in the target.
+    listed = np.flatnonzero((rounded(scores) > 0) & is_spread)
     chosen = listed[best(scores[listed], top)]
 
     counts, other_counts = ours.counts[chosen], other_counts[chosen]
@@ -225,22 +240,22 @@ def _rank(ours: _Side, theirs: _Side, top: int, min_docs: int) -> list[Keyword]:
     )
 
 
-def _counts_in(side: _Side, vocabulary: Vocabulary) -> I64:
-    """One side's count of each word of another vocabulary."""
-    if vocabulary is side.vocabulary:
-        return side.counts
+def _by_words_of(vocabulary: Vocabulary, other: Vocabulary, values: I64) -> I64:
+    """Values for the words of `other`, by the ids of `vocabulary`. A word that it lacks gets 0."""
+    if vocabulary is other:
+        return values
+    # The words of `vocabulary` enter the table first, so that their entries are their ids.
     table = Renumbering()
+    for _, text in _in_batches(vocabulary):
+        table.add(text)
+    result = np.zeros(len(vocabulary), np.int64)
+    for ids, text in _in_batches(other):
+        entries = table.add(text)
+        is_shared = entries < len(vocabulary)
+        result[entries[is_shared]] = values[ids][is_shared]
+    return result
 
-    def entries(words: Vocabulary) -> Iterable[tuple[slice, I64]]:
-        for ids in even_slices(len(words), _WORDS_AT_ONCE):
-            text = words.text[words.starts[ids.start] : words.starts[ids.stop]]
-            yield ids, table.add(text).astype(np.int64)
 
-    # The words of `vocabulary` go in first, so that their entries are their ids.
-    for _ in entries(vocabulary):
-        pass
-    counts = np.zeros(len(vocabulary), np.int64)
-    for ids, found in entries(side.vocabulary):
-        is_shared = found < len(vocabulary)
-        counts[found[is_shared]] = side.counts[ids][is_shared]
-    return counts
+def _in_batches(words: Vocabulary) -> Iterator[tuple[slice, bytes]]:
+    for ids in even_slices(len(words), _WORDS_AT_ONCE):
+        yield ids, words.text[words.starts[ids.start] : words.starts[ids.stop]]

@@ -11,7 +11,7 @@ from cooc.base.errors import require_range
 from cooc.base.ranking import as_rows, rounded
 from cooc.model.corpus import SENTENCE
 from cooc.model.index import Index
-from cooc.model.measures import Pairs, npmi
+from cooc.model.measures import Pairs, npmi, pmi
 from cooc.runtime.budget import Lookup
 from cooc.runtime.resources import Progress, Resources
 from cooc.search.runs import RunCounter, Runs, spell_runs
@@ -19,6 +19,9 @@ from cooc.search.scope import Scope
 
 LONGEST = 4
 LEAST_SCORE = 0.5
+# Pairs of very common words, such as `have been` and `did not`, score up to 0.7 by grammar alone.
+# So below that, a phrase must also be 2⁷ = 128 times as common as chance, which they cannot be.
+SURE_SCORE, LEAST_PMI = 0.7, 7
 FRAGMENT_SHARE = 2 / 3  # of a run's occurrences that lie in one longer phrase
 LEAST_DEFAULT_COUNT = 5
 TOKENS_PER_DEFAULT_COUNT = 10**6
@@ -71,8 +74,8 @@ def phrases(
 
     found: list[Phrase] = []
     for length in range(2, LONGEST + 1):
-        runs, scores = table.runs[length], table.scores(length)
-        is_phrase = (scores >= LEAST_SCORE) & ~table.is_fragment(length)
+        runs, scores = table.runs[length], table.scores[length]
+        is_phrase = table.is_bound[length] & ~table.is_fragment(length)
         chosen = np.flatnonzero(is_phrase & (runs.documents >= min_docs))
         texts, counts = spell_runs(scope, runs.words[chosen]), runs.counts[chosen].tolist()
         found += as_rows(Phrase, texts, counts, scores[chosen].tolist())
@@ -92,11 +95,17 @@ class _RunTable:
         self._counts = {1: scope.frequencies}
         self._keys: dict[int, I64] = {}
         self.runs: dict[int, Runs] = {}
+        self.scores: dict[int, F64] = {}
+        self.is_bound: dict[int, Mask] = {}  # whether a run scores well enough for a phrase
         for length, runs in _count_runs(scope, min_count).items():
             keys = self._key_of(runs.words)
             order = np.argsort(keys)
             self._keys[length], self.runs[length] = keys[order], runs.only(order)
             self._counts[length] = self.runs[length].counts
+            cut = self._weakest_cut(self.runs[length])
+            scores = self.scores[length] = rounded(npmi(cut))
+            is_surprising = rounded(pmi(cut)) >= LEAST_PMI
+            self.is_bound[length] = scores >= np.where(is_surprising, LEAST_SCORE, SURE_SCORE)
 
     def _key_of(self, words: I32) -> I64:
         return self._numbers(words[:, :-1]) << 32 | words[:, -1]
@@ -110,16 +119,17 @@ class _RunTable:
     def _count_of(self, words: I32) -> F64:
         return self._counts[words.shape[1]][self._numbers(words)].astype(np.float64)
 
-    def scores(self, length: int) -> F64:
-        """For `new york city`, the lower NPMI of (new, york city) and (new york, city)."""
-        words, counts = self.runs[length].words, self.runs[length].counts.astype(np.float64)
-        sides = ((words[:, :cut], words[:, cut:]) for cut in range(1, length))
-        cuts = (Pairs(counts, self._count_of(a), self._count_of(b), self._tokens) for a, b in sides)
-        return rounded(np.min(list(map(npmi, cuts)), axis=0))
+    def _weakest_cut(self, runs: Runs) -> Pairs:
+        """`new york city` is cut into (new, york city) or (new york, city), whichever are commoner."""
+        cuts = range(1, runs.words.shape[1])
+        lefts = np.array([self._count_of(runs.words[:, :cut]) for cut in cuts])
+        rights = np.array([self._count_of(runs.words[:, cut:]) for cut in cuts])
+        weakest = (lefts * rights).argmax(axis=0), np.arange(len(runs.counts))
+        return Pairs(runs.counts.astype(np.float64), lefts[weakest], rights[weakest], self._tokens)
 
     def is_fragment(self, length: int) -> Mask:
         """Whether a run mostly occurs in one longer phrase, as `de janeiro` does."""
-        longer = self.runs[length + 1].only(self.scores(length + 1) >= LEAST_SCORE)
+        longer = self.runs[length + 1].only(self.is_bound[length + 1])
         is_fragment = np.zeros(len(self._counts[length]), bool)
         for inner in map(self._numbers, (longer.words[:, :-1], longer.words[:, 1:])):
             is_fragment[inner[longer.counts >= FRAGMENT_SHARE * self._counts[length][inner]]] = True

@@ -35,7 +35,8 @@ class Runs(NamedTuple):
     documents: I64
 
     def only(self, chosen: Array) -> "Runs":
-        return self._make(column[chosen] for column in self)
+        groups, words, counts, documents = self
+        return Runs(groups[chosen], words[chosen], counts[chosen], documents[chosen])
 
     @classmethod
     def joined(cls, batches: Sequence["Runs"]) -> "Runs":

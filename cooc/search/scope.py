@@ -132,10 +132,15 @@ class Scope:
         """How many the selected documents have, listed or not."""
         if self.documents is None:
             return self.index.token_count
-        from cooc.search.selection import document_sizes
+        return sum(int(sizes.sum()) for sizes in self._selected_sizes())
 
-        selected = self.documents
-        return sum(int(sizes[selected[batch]].sum()) for batch, sizes in document_sizes(self.index))
+    @property
+    def documents_with_words(self) -> int:
+        return sum(int(np.count_nonzero(sizes)) for sizes in self._selected_sizes())
+
+    def _selected_sizes(self) -> Iterator[I64]:
+        for batch, sizes in self.index.document_sizes():
+            yield sizes if self.documents is None else sizes[self.documents[batch]]
 
     @cached_property
     def word_ids(self) -> I32 | None:

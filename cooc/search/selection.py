@@ -1,7 +1,7 @@
 """Choosing and grouping documents by their fields: `--where` and `--by`."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import partial
 from typing import Any, NamedTuple
@@ -66,13 +66,6 @@ def _map_field(
     return by_document
 
 
-def document_sizes(index: Index) -> Iterator[tuple[slice, Array]]:
-    """Batches of documents, with the number of tokens in each document."""
-    for batch in even_slices(index.document_count, _DOCUMENTS_AT_ONCE):
-        starts = index.array("document_starts").read(batch.start, batch.stop + 1)
-        yield batch, np.diff(starts.astype(np.int64))
-
-
 class Groups(NamedTuple):
     labels: list[str]  # in order
     of_documents: I32  # meaningless for a document that is not selected
@@ -96,7 +89,7 @@ def group_documents(index: Index, by: str, selected: Mask | None) -> Groups:
     labels = sorted(numbers, key=_in_natural_order)
     ranks = np.argsort([numbers[label] for label in labels]).astype(np.int32)
     tokens = np.zeros(len(labels), np.int64)
-    for batch, sizes in document_sizes(index):
+    for batch, sizes in index.document_sizes():
         groups[batch] = ranks[groups[batch]]
         np.add.at(tokens, groups[batch], sizes if selected is None else sizes * selected[batch])
     return Groups(labels, groups, tokens)
