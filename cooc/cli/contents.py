@@ -1,24 +1,38 @@
 """Commands that show what a file holds."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import cooc
 from cooc.cli import options, questions
 from cooc.cli.messages import Reporter
 from cooc.cli.options import command
 from cooc.cli.rendering import Printer
+from cooc.cli.search import load_either
 
+if TYPE_CHECKING:
+    from cooc.base.arrays import I64
+    from cooc.model.index import Index
+    from cooc.model.space import Space
+    from cooc.model.vocabulary import Vocabulary
+
+# With more words than this, `show` prints only the commonest. A screen has room for fewer.
 _WHOLE_MATRIX_WORDS = {"table": 24, "tsv": 200, "csv": 200, "json": 200}
 _SAMPLE_WORDS = 10
-_LISTED_WORDS = 10
+_BYTES_PER_WORD = 24  # to sort the words by count, or to pick some columns from a full row
+_LISTED_ENTRIES = 10  # of a word list, in a table
+_WORDS_AT_ONCE, _WORD_BYTES_AT_ONCE = 2**15, 2**20
 
 
 @command
 @options.file
 @options.words()
 @options.result_format
-def show(reporter: Reporter, file: str, words: tuple[str, ...], style: str | None) -> None:
-    """Print the labelled matrix, or its part for some words.
+@options.resources
+def show(
+    reporter: Reporter, file: str, words: tuple[str, ...], style: str | None, **resources: Any
+) -> None:
+    """Print the labelled matrix, or its cells for some words.
 
     Given no WORDS, a large matrix is shown for its commonest words only.
 
@@ -27,80 +41,128 @@ def show(reporter: Reporter, file: str, words: tuple[str, ...], style: str | Non
       cooc show matrix.npz
       cooc show matrix.ppmi.npz you say hello
     """
-    import numpy as np
-
-    from cooc.query.lookup import resolve
-
-    space = cooc.load(file)
+    space = cooc.load(file, threads=resources["threads"])
     cells = space.cells("show")
+    _require_room(space, _BYTES_PER_WORD * len(space), resources)
     style = Printer.choose_style(style)
-    if words:
-        chosen = questions.all_words(words)
-        found = resolve(space, chosen, reporter.failed, need_contexts=False)
-        ids = np.array(list(dict.fromkeys(found)), int)
-    elif len(space) <= _WHOLE_MATRIX_WORDS[style]:
-        ids = np.arange(len(space))
-    else:
-        ids = space.vocabulary.commonest(_SAMPLE_WORDS)
-        reporter.note(
-            f"These are the {len(ids)} commonest of {len(space):,} words. Name the words to show, "
-            "or get every cell with `cooc export --to pairs`."
-        )
-    labels = space.vocabulary.spell(ids)
-    # JSON keys must differ, and no word ends in a space.
+    ids = _named_ids(space, words, reporter) if words else _default_ids(space, style, reporter)
+    labels = space.vocabulary.words_at(ids)
+    # The word `word` must not overwrite the first JSON key. No real word ends in a space.
     keys = ["word " if label == "word" and style == "json" else label for label in labels]
     printer = Printer(reporter, style, ["word", *keys])
-    if style == "tsv" and labels:
+    if style == "tsv" and labels:  # TSV has no header of its own, but a matrix needs one.
         printer.print([("word", *labels)])
     rows = (cells.row(word_id).columns(ids)[0].tolist() for word_id in ids)
     printer.print((label, *row) for label, row in zip(labels, rows, strict=True))
 
 
+def _named_ids(space: "Space", words: tuple[str, ...], reporter: Reporter) -> "I64":
+    """The ids of the words that the space has, once each, in the order given."""
+    import numpy as np
+
+    from cooc.query.lookup import resolve
+
+    found = resolve(space, questions.all_words(words), reporter.failed, need_contexts=False)
+    return np.array(list(dict.fromkeys(found.tolist())), np.int64)
+
+
+def _default_ids(space: "Space", style: str, reporter: Reporter) -> "I64":
+    import numpy as np
+
+    if len(space) <= _WHOLE_MATRIX_WORDS[style]:
+        return np.arange(len(space))
+    reporter.note(
+        f"These are the {_SAMPLE_WORDS} commonest of {len(space):,} words. Name the words to show, "
+        "or get every cell with `cooc export --to pairs`."
+    )
+    return space.vocabulary.commonest(_SAMPLE_WORDS)
+
+
+def _require_room(opened: "Space | Index", working_bytes: int, resources: dict[str, Any]) -> None:
+    from cooc.runtime.budget import Stream
+    from cooc.runtime.resources import Resources
+
+    what = f"The vocabulary of {opened.name}"
+    Resources.of(**resources).reserve(opened.fixed_bytes, what, (Stream.WORDS, working_bytes))
+
+
 @command
 @options.file
 @options.result_format
-def vocab(reporter: Reporter, file: str, style: str | None) -> None:
+@options.resources
+def vocab(reporter: Reporter, file: str, style: str | None, **resources: Any) -> None:
     """List the words and their counts, in row order.
+
+    FILE may also be an index.
 
     \b
     Example:
       cooc vocab matrix.npz | sort -k3,3nr | head
     """
-    from cooc.model.rows import even_slices
-
-    vocabulary = cooc.load(file).vocabulary
+    opened = load_either(file, resources["threads"])
+    _require_room(opened, 0, resources)
+    vocabulary = opened.vocabulary
     printer = Printer(reporter, style, ["id", "word", "count"])
-    for ids in even_slices(len(vocabulary), 2**16):
+    for ids in _batches(vocabulary):
         words, counts = vocabulary.between(ids), vocabulary.counts[ids].tolist()
         printer.print(zip(range(ids.start, ids.stop), words, counts, strict=True))
+
+
+def _batches(vocabulary: "Vocabulary") -> Iterator[slice]:
+    """Runs of ids whose words are few and short enough to become Python strings together."""
+    import numpy as np
+
+    from cooc.model.rows import cut_bands, even_slices
+
+    for ids in even_slices(len(vocabulary), _WORDS_AT_ONCE):
+        sizes = np.diff(vocabulary.starts[ids.start : ids.stop + 1])
+        for band in cut_bands(sizes, _WORD_BYTES_AT_ONCE):
+            yield slice(ids.start + band.start, ids.start + band.stop)
 
 
 @command
 @options.file
 @options.result_format
-def info(reporter: Reporter, file: str, style: str | None) -> None:
+@options.resources
+def info(reporter: Reporter, file: str, style: str | None, **resources: Any) -> None:
     """Give a file's kind, size and settings.
 
     \b
     Example:
       cooc info matrix.npz
     """
-    facts = cooc.load(file).info()
+    opened = load_either(file, resources["threads"])
+    _require_room(opened, 0, resources)
+    facts = opened.info()
     printer = Printer(reporter, style, ["key", "value"])
     if printer.style != "json":
-        facts = {key: _describe(value, printer.style == "table") for key, value in facts.items()}
+        briefly = printer.style == "table"
+        facts = {key: _as_typed(key, value, briefly) for key, value in facts.items()}
     printer.print(facts.items())
 
 
-def _describe(value: Any, briefly: bool) -> str:
-    """A setting as it would be typed."""
-    if isinstance(value, tuple):
-        return ",".join(map(str, dict.fromkeys(value)))
-    if value is None or isinstance(value, bool):
+def _as_typed(key: str, value: Any, briefly: bool) -> str:
+    """A setting as it would be typed on the command line."""
+    from cooc.model.settings import WORD_LISTS
+
+    if value is None or value == ():
+        return "none"
+    if isinstance(value, bool):
         return str(value).lower()
-    if briefly and len(words := str(value).split()) > _LISTED_WORDS:
-        return f"{' '.join(words[:_LISTED_WORDS])} … ({len(words):,} words)"
+    if isinstance(value, tuple):  # A window of (5, 5) is typed as 5.
+        return ",".join(map(str, dict.fromkeys(value)))
+    if key in WORD_LISTS:
+        return _word_list(value, briefly)
     return str(round(value, 6) if isinstance(value, float) else value)
+
+
+def _word_list(entries: str, briefly: bool) -> str:
+    """Entries that come one on a line, on a single line. Commas part them if some have spaces."""
+    separator = ", " if " " in entries else " "
+    if briefly and (size := entries.count("\n") + 1) > _LISTED_ENTRIES:
+        first = entries.split("\n", _LISTED_ENTRIES)[:_LISTED_ENTRIES]
+        return f"{separator.join(first)} … ({size:,} {'words' if separator == ' ' else 'entries'})"
+    return entries.replace("\n", separator)
 
 
 COMMANDS = [show, vocab, info]

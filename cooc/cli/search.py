@@ -1,7 +1,6 @@
 """Commands that ask an index."""
 
 import sys
-from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -45,24 +44,12 @@ word_filters = options.combined(
 )
 
 
-def _as_window(text: str) -> tuple[int, int] | str:
-    from cooc.cli.counting import _window
-
-    return _window(text)
-
-
-def _load_index(file: str) -> "Index":
-    from cooc.storage.index_file import load_index
-
-    return load_index(file)
-
-
 def load_either(file: str, threads: int | None = None) -> "Index | Space":
     """An index or a space, whichever the file holds."""
     from cooc.storage.opening import kind_of
 
     is_index = kind_of(Path(file)) == "index"
-    return _load_index(file) if is_index else cooc.load(file, threads=threads)
+    return cooc.load_index(file) if is_index else cooc.load(file, threads=threads)
 
 
 @command
@@ -70,7 +57,9 @@ def load_either(file: str, threads: int | None = None) -> "Index | Space":
 @options.words(required=True, metavar="QUERY")
 @count("--width", 8, "Words to show on each side.")
 @option("--near", type=questions.as_word, metavar="WORD", help="Only matches with this close by.")
-@option("--window", type=_as_window, default="5", metavar="N|L,R", help="How far --near may be.")
+@option(
+    "--window", type=options.as_window, default="5", metavar="N|L,R", help="How far --near may be."
+)
 @option(
     "--boundary",
     type=click.Choice(choices.BOUNDARIES, case_sensitive=False),
@@ -114,14 +103,14 @@ def kwic(
       cooc kwic corpus.npz 'young man' --sort right
       cooc kwic corpus.npz gay --near little --show author --where 'year<1880'
     """
-    opened = _load_index(index)
+    opened = cooc.load_index(index)
     is_cut_short = sys.stdout.isatty() and settings["top"] is None and settings["sample"] is None
     if is_cut_short:
         settings["top"] = _LINES_ON_TERMINAL
     printers: list[Printer] = []  # One serves every query, so that CSV has one header.
 
     def answer(query: str) -> None:
-        lines = import_module("cooc.search.concordance").kwic(opened, query, **settings)
+        lines = cooc.kwic(opened, query, **settings)
         printers[:] = printers or [Printer(reporter, style, lines.columns)]
         printed = _print_lines(lines, printers[0], colour=sys.stdout.isatty())
         if sys.stdout.isatty() or not printed:
@@ -151,7 +140,7 @@ def _print_lines(lines: "Concordance", printer: Printer, colour: bool) -> int:
 
 def _tell_total(query: str, printed: int, total: int, is_cut_short: bool) -> str:
     if printed == total:
-        return f"{total or 'No':{',' * bool(total)}} match{'es' * (total != 1)} for '{query}'."
+        return f"{total:,} match{'es' * (total != 1)} for '{query}'."
     advice = " For more, give --top N or --sample N, or send them to a file." * is_cut_short
     return f"{printed:,} of {total:,} matches for '{query}'.{advice}"
 
@@ -169,10 +158,16 @@ def _tell_total(query: str, printed: int, total: int, is_cut_short: bool) -> str
 @count("--top", 20, "With no QUERY, how many to list (for each group).")
 @selection
 @word_filters
+@options.separate
 @options.result_format
 @options.resources
 def freq(
-    reporter: Reporter, index: str, words: tuple[str, ...], style: str | None, **settings: Any
+    reporter: Reporter,
+    index: str,
+    words: tuple[str, ...],
+    separate: bool,
+    style: str | None,
+    **settings: Any,
 ) -> None:
     """Count queries, or list the commonest words or runs of words.
 
@@ -184,17 +179,16 @@ def freq(
       cooc freq corpus.npz gentleman 'machine*' --by year:10
       cooc freq corpus.npz --ngram 4
     """
-    opened = _load_index(index)
-    rows = import_module("cooc.search.frequency").freq(
-        opened, questions.all_words(words) if words else None, **settings
-    )
-    columns = ["term", "count", "per_million", "documents"]
+    opened = cooc.load_index(index)
     grouped = [] if settings["by"] is None else ["group"]
-    Printer(reporter, style, grouped + columns, titles={"group": settings["by"]}).print(rows)
-    if not rows and not words:
-        reporter.note(
-            "Nothing is left to list. Try a lower --ngram or --min-docs, or fewer filters."
-        )
+    columns = [*grouped, "term", "count", "per_million", "documents"]
+    printer = Printer(reporter, style, columns, titles={"group": settings["by"]})
+    for queries in questions.batches(words, separate=separate):
+        printer.print(cooc.freq(opened, queries, **settings))
+    if not words:
+        printer.print(rows := cooc.freq(opened, **settings))
+        if not rows:
+            reporter.note("Nothing is left to list. Lower --ngram or --min-docs, or filter less.")
 
 
 @command
@@ -228,7 +222,7 @@ def keywords(
     files = [
         load_either(file, settings["threads"]) for file in (target, reference) if file is not None
     ]
-    rows = import_module("cooc.search.keywords").keywords(*files, **settings)
+    rows = cooc.keywords(*files, **settings)
     columns = ["rank", "word", "score", "log_ratio", "count", "reference_count", "documents"]
     Printer(reporter, style, columns, titles={"score": "G²"}).print(rows)
     if not rows:
@@ -246,15 +240,16 @@ def keywords(
 def phrases(reporter: Reporter, index: str, style: str | None, **settings: Any) -> None:
     """List the runs of words that behave as one, such as `new york`.
 
-    The commonest come first. --phrases reads the list, and joins each into one token.
+    Those that are both tight and common come first. --phrases reads the list, and joins each
+    phrase into one token.
 
     \b
     Example:
       cooc phrases corpus.npz > phrases.tsv
       cooc build corpus.npz --preset prose --phrases phrases.tsv
     """
-    rows = import_module("cooc.search.phrases").phrases(_load_index(index), **settings)
-    Printer(reporter, style, ["phrase", "count", "score"], titles={"score": "NPMI"}).print(rows)
+    rows = cooc.phrases(cooc.load_index(index), **settings)
+    Printer(reporter, style, ["phrase", "count", "score"]).print(rows)
     if not rows:
         reporter.note("No phrase was found. Try a lower --min-count, or more text.")
 

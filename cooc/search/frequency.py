@@ -23,8 +23,6 @@ from cooc.search.tally import Sightings, Tally
 if TYPE_CHECKING:
     from cooc.search.runs import Runs
 
-MAX_NGRAM = 20
-
 _BYTES_PER_ROW, _BYTES_PER_WORD_IN_ROW = 300, 80  # as Python objects
 _BYTES_PER_GROUPED_DOCUMENT = 9  # its group, and at worst a value of its own with a group
 # The first bar lets this many times as many counters pass as there are rows to fill, and each
@@ -91,10 +89,9 @@ def freq(
     memory: The most to use, such as "600M".
     progress: Called with a stage's name, the work done and the total.
     """
-    require_range("--ngram", ngram, 1, MAX_NGRAM)
     require_range("--top", top, 1)
     require_range("--min-docs", min_docs, 1)
-    if queries is not None and (ngram > 1 or min_docs > 1 or pos or stopwords is not None):
+    if queries is not None and (ngram != 1 or min_docs > 1 or pos or stopwords is not None):
         raise UsageError(
             "--ngram, --pos, --stopwords and --min-docs choose what to list when there is no "
             "query. Leave out either them or the queries."
@@ -154,8 +151,9 @@ def _commonest(
     All runs that reach a bar are counted. A group that has `top` of them is done, since any other
     run is rarer. The rest try again with a lower bar.
     """
-    from cooc.search.runs import NEVER, RunCounter, Runs, spell_runs
+    from cooc.search.runs import MAX_LENGTH, NEVER, RunCounter, Runs, spell_runs
 
+    require_range("--ngram", length, 1, MAX_LENGTH)
     most = min(top, len(scope.vocabulary) ** length)
     _require_room(scope, int(np.minimum(tokens, most).sum()), length)
     counter = RunCounter(scope, length, DOCUMENT, _LIKELY_BAR, of_documents)

@@ -7,7 +7,7 @@ from cooc.runtime.native import inline, kernel
 from cooc.runtime.native.intrinsics import prefetch
 
 # Multiplying by 2⁶⁴ divided by the golden ratio carries every bit into the high ones.
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+MIXER = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 _FULL_COUNTER = 2**32 - 1
 _AHEAD = 16  # runs, whose counters or slots are fetched early
@@ -39,9 +39,9 @@ def hash_runs(
         streak = streak + 1 if words[last] >= 0 else 0
         if streak >= length:
             first = last + 1 - length
-            mixed = np.uint64(groups[first] + 1) * _MIXER
+            mixed = np.uint64(groups[first] + 1) * MIXER
             for at in range(first, last + 1):
-                mixed = ((mixed ^ (mixed >> _HALF)) + np.uint64(words[at])) * _MIXER
+                mixed = ((mixed ^ (mixed >> _HALF)) + np.uint64(words[at])) * MIXER
             starts[found], hashes[found] = first, mixed
             found += 1
     return found
@@ -59,16 +59,15 @@ def add_to_sketch(hashes: U64, count: int, shift: int, sketch: U32) -> int:
 @kernel
 def keep_candidates(
     starts: I32, hashes: U64, count: int, groups: I32, bars: I64,
-    shift: int, sketch: U32, first_counter: int, counter_stop: int,
+    shift: int, sketch: U32,
 ) -> int:  # fmt: skip
-    """Keep, in place, the runs whose counter is in a range and reaches their group's bar."""
+    """Keep, in place, the runs whose counter reaches their group's bar."""
     kept = 0
     for i in range(count):
         prefetch(sketch, _counter(hashes[min(i + _AHEAD, count - 1)], shift))
         start, counter = starts[i], _counter(hashes[i], shift)
         starts[kept], hashes[kept] = start, hashes[i]
-        is_in_range = (first_counter <= counter) & (counter < counter_stop)
-        kept += is_in_range & (sketch[counter] >= bars[groups[start]])
+        kept += sketch[counter] >= bars[groups[start]]
     return kept
 
 
@@ -83,6 +82,9 @@ def add_to_table(
     """
     for i in range(count):
         prefetch(slots, _slot(hashes[min(i + _AHEAD, count - 1)], slot_mask))
+        coming = slots[_slot(hashes[min(i + _AHEAD // 2, count - 1)], slot_mask)] - 1
+        prefetch(keys, coming * (length + 1))
+        prefetch(tallies, coming * TALLY_WIDTH)
         start, slot = starts[i], _slot(hashes[i], slot_mask)
         while slots[slot]:
             key = (slots[slot] - 1) * (length + 1)

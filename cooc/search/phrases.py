@@ -18,10 +18,10 @@ from cooc.search.runs import RunCounter, Runs, spell_runs
 from cooc.search.scope import Scope
 
 LONGEST = 4
-LEAST_SCORE = 0.5
-# Pairs of very common words, such as `have been` and `did not`, score up to 0.7 by grammar alone.
+LEAST_NPMI = 0.5
+# Pairs of very common words, such as `have been` and `did not`, reach 0.7 by grammar alone.
 # So below that, a phrase must also be 2⁷ = 128 times as common as chance, which they cannot be.
-SURE_SCORE, LEAST_PMI = 0.7, 7
+SURE_NPMI, LEAST_PMI = 0.7, 7
 FRAGMENT_SHARE = 2 / 3  # of a run's occurrences that lie in one longer phrase
 LEAST_DEFAULT_COUNT = 5
 TOKENS_PER_DEFAULT_COUNT = 10**6
@@ -50,9 +50,10 @@ def phrases(
     memory: int | str | None = None,
     progress: Progress | None = None,
 ) -> list[Phrase]:
-    """Runs of two to four words that behave as one, such as "new york", the commonest first.
+    """Runs of two to four words that behave as one, such as "new york", the surest first.
 
-    The score is the NPMI of a phrase's two sides, at the cut where that is lowest.
+    The score is NPMI × log₂(1 + count), so it is high for a phrase that is both tight and common.
+    The NPMI is that of the phrase's two sides, at the cut where it is lowest.
 
     index: From `index` or `load_index`.
     min_count: The fewest occurrences. The default is one in a million tokens, and at least 5.
@@ -74,12 +75,13 @@ def phrases(
 
     found: list[Phrase] = []
     for length in range(2, LONGEST + 1):
-        runs, scores = table.runs[length], table.scores[length]
+        runs = table.runs[length]
+        scores = rounded(table.npmi[length] * np.log2(1 + runs.counts))
         is_phrase = table.is_bound[length] & ~table.is_fragment(length)
         chosen = np.flatnonzero(is_phrase & (runs.documents >= min_docs))
         texts, counts = spell_runs(scope, runs.words[chosen]), runs.counts[chosen].tolist()
         found += as_rows(Phrase, texts, counts, scores[chosen].tolist())
-    found.sort(key=lambda row: (-row.count, -row.score, row.phrase))
+    found.sort(key=lambda row: (-row.score, row.phrase))
     return found[:top]
 
 
@@ -95,17 +97,19 @@ class _RunTable:
         self._counts = {1: scope.frequencies}
         self._keys: dict[int, I64] = {}
         self.runs: dict[int, Runs] = {}
-        self.scores: dict[int, F64] = {}
-        self.is_bound: dict[int, Mask] = {}  # whether a run scores well enough for a phrase
+        self.npmi: dict[int, F64] = {}
+        self.is_bound: dict[int, Mask] = {}  # whether a run's words hold together as a phrase's do
         for length, runs in _count_runs(scope, min_count).items():
             keys = self._key_of(runs.words)
             order = np.argsort(keys)
             self._keys[length], self.runs[length] = keys[order], runs.only(order)
             self._counts[length] = self.runs[length].counts
             cut = self._weakest_cut(self.runs[length])
-            scores = self.scores[length] = rounded(npmi(cut))
+            self.npmi[length] = npmi(cut)
             is_surprising = rounded(pmi(cut)) >= LEAST_PMI
-            self.is_bound[length] = scores >= np.where(is_surprising, LEAST_SCORE, SURE_SCORE)
+            self.is_bound[length] = rounded(self.npmi[length]) >= np.where(
+                is_surprising, LEAST_NPMI, SURE_NPMI
+            )
 
     def _key_of(self, words: I32) -> I64:
         return self._numbers(words[:, :-1]) << 32 | words[:, -1]
@@ -120,7 +124,7 @@ class _RunTable:
         return self._counts[words.shape[1]][self._numbers(words)].astype(np.float64)
 
     def _weakest_cut(self, runs: Runs) -> Pairs:
-        """`new york city` is cut into (new, york city) or (new york, city), whichever are commoner."""
+        """For `new york city`, the commoner sides: (new, york city) or (new york, city)."""
         cuts = range(1, runs.words.shape[1])
         lefts = np.array([self._count_of(runs.words[:, :cut]) for cut in cuts])
         rights = np.array([self._count_of(runs.words[:, cut:]) for cut in cuts])
@@ -140,14 +144,15 @@ def _count_runs(scope: Scope, min_count: int) -> dict[int, Runs]:
     """Runs one word longer than any phrase are counted too, since they expose fragments."""
     batches: dict[int, list[Runs]] = {length: [] for length in range(2, LONGEST + 2)}
     size = 0
-    for length, kept in batches.items():
-        for runs in RunCounter(scope, length, SENTENCE, min_count, None).count(
-            np.array([min_count])
-        ):
+    # Half of all pairs are common, but few runs of three. So those can vouch for the longer ones.
+    for length, longer in [(2, 0), (3, LONGEST + 1 - 3)]:
+        counter = RunCounter(scope, length, SENTENCE, min_count, groups=None)
+        for runs in counter.count(np.array([min_count]), longer):
             # If they do not fit, the rest are only measured, for advice that is right at once.
             size += _BYTES_PER_RUN * len(runs.counts)
             if size <= scope.resources.share(Lookup.RESULTS):
-                kept.append(runs)
+                batches[runs.words.shape[1]].append(runs)
+        del counter  # Its sketch makes way for the next.
     what = f"Finding phrases with --min-count {min_count}"
     scope.resources.reserve(0, what, (Lookup.RESULTS, size))
     return {length: Runs.joined(kept) for length, kept in batches.items()}

@@ -18,6 +18,7 @@ from cooc.runtime.budget import Lookup
 from cooc.search import kernels
 from cooc.search.scope import Scope, WordBlock
 
+MAX_LENGTH = 20
 NEVER = 2**62
 """A bar that no run reaches."""
 
@@ -46,10 +47,18 @@ class Runs(NamedTuple):
 class _Hashed(NamedTuple):
     """The runs in a block."""
 
-    block: WordBlock
     groups: I32  # of each token
     starts: I32
     hashes: U64
+
+    def only(self, chosen: Array | slice) -> "_Hashed":
+        return _Hashed(self.groups, self.starts[chosen], self.hashes[chosen])
+
+    def extended(self) -> "_Hashed":
+        """The runs of one more word that are made of two of these, which overlap."""
+        firsts = np.flatnonzero(np.diff(self.starts) == 1)
+        hashes = (self.hashes[firsts] * kernels.MIXER + self.hashes[firsts + 1]) * kernels.MIXER
+        return _Hashed(self.groups, self.starts[firsts], hashes)
 
 
 class RunCounter:
@@ -60,6 +69,7 @@ class RunCounter:
     ) -> None:
         self._scope, self._length, self._boundary_bit = scope, length, boundary_bit
         self._document_groups = groups
+        self._no_groups = np.zeros(scope.batch_tokens + MAX_LENGTH, np.int32)
         self._stage = "Counting words" if length == 1 else f"Counting runs of {length}"
         share = scope.resources.share(Lookup.TALLIES)
         self._table_bytes = int(share * _TABLE_PART)
@@ -77,45 +87,63 @@ class RunCounter:
             bar //= 2
         return max(bar, 1)
 
-    def count(self, bars: I64) -> Iterator[Runs]:
-        """In batches, every run that occurs at least as often as its group's bar."""
+    def count(self, bars: I64, longer: int = 0) -> Iterator[Runs]:
+        """In batches, every run that occurs at least as often as its group's bar.
+
+        Runs of up to `longer` more words come in batches of their own. They need no sketch, since
+        one can be common only if each shorter run in it is.
+        """
         waiting = [range(len(self._sketch))]
         while waiting:
             counters = waiting.pop()
-            if (runs := self._count_range(bars, counters)) is not None:
-                yield runs
+            if tables := self._count_range(bars, longer, counters):
+                while tables:
+                    yield tables.pop().reaching(bars)
             else:
                 step = -(-len(counters) // _RANGES_PER_SPLIT)
                 waiting += [counters[at : at + step] for at in range(0, len(counters), step)]
 
-    def _count_range(self, bars: I64, counters: range) -> Runs | None:
-        """The runs of some counters, or None if there are too many."""
+    def _count_range(self, bars: I64, longer: int, counters: range) -> list["_Table"]:
+        """A table for each length, of the runs of some counters. Empty if there are too many."""
 
-        def candidates(block: WordBlock) -> _Hashed:
-            _, groups, starts, hashes = self._hash(block)
-            sketch = self._shift, self._sketch, counters.start, counters.stop
+        def candidates(block: WordBlock) -> tuple[WordBlock, I64, list[_Hashed]]:
+            groups, starts, hashes = self._hash(block)
+            sketch = self._shift, self._sketch
             kept = kernels.keep_candidates(starts, hashes, len(starts), groups, bars, *sketch)
-            return _Hashed(block, groups, starts[:kept], hashes[:kept])
+            by_length = [_Hashed(groups, starts[:kept], hashes[:kept])]
+            for _ in range(longer):
+                by_length.append(by_length[-1].extended())
+            return block, block.documents, [self._own(runs, block, counters) for runs in by_length]
 
-        table = _Table(self._length)
-        for runs in self._scope.scan(self._stage, candidates, overlap=self._length - 1):
-            if table.bytes_with(len(runs.starts)) > self._table_bytes and len(counters) > 1:
-                return None
-            table.add(runs)
-        return table.reaching(bars)
+        tables = [_Table(self._length + more) for more in range(longer + 1)]
+        overlap = self._length + longer - 1
+        for block, documents, by_length in self._scope.scan(self._stage, candidates, overlap):
+            pairs = list(zip(tables, by_length, strict=True))
+            needed = sum(table.bytes_with(len(runs.starts)) for table, runs in pairs)
+            if needed > self._table_bytes and len(counters) > 1:
+                return []
+            for table, runs in pairs:
+                table.add(runs, block.words, documents)
+        return tables
+
+    def _own(self, runs: _Hashed, block: WordBlock, counters: range) -> _Hashed:
+        """Without the runs that the next block, or another range of counters, will count."""
+        runs = runs.only(slice(runs.starts.searchsorted(np.int32(block.size))))
+        if len(counters) == len(self._sketch):
+            return runs
+        numbers = runs.hashes >> self._shift
+        return runs.only((counters.start <= numbers) & (numbers < counters.stop))
 
     def _hash(self, block: WordBlock) -> _Hashed:
-        size = len(block.words)
-        if self._document_groups is None:
-            groups = np.zeros(size, np.int32)
-        else:
-            groups = self._document_groups.take(block.documents)
+        size, groups = len(block.words), self._no_groups
+        if self._document_groups is not None:
+            groups = np.repeat(self._document_groups[block.document_numbers], block.document_sizes)
         starts, hashes = np.empty(size, np.int32), np.empty(size, np.uint64)
         found = kernels.hash_runs(
             block.words, block.tokens, groups, size, self._length, self._boundary_bit,
             starts, hashes,
         )  # fmt: skip
-        return _Hashed(block, groups, starts[:found], hashes[:found])
+        return _Hashed(groups, starts[:found], hashes[:found])
 
 
 class _Table:
@@ -136,12 +164,12 @@ class _Table:
         entry = 2 * self._slots.itemsize + self._keys[0].nbytes + 8 + self._tallies[0].nbytes
         return self._capacity_with(more) * entry * 3 // 2
 
-    def add(self, runs: _Hashed) -> None:
+    def add(self, runs: _Hashed, words: I32, documents: I64) -> None:
         if (capacity := self._capacity_with(len(runs.starts))) > len(self._hashes):
             self._grow(capacity)
         self._size = kernels.add_to_table(
             runs.starts, runs.hashes, len(runs.starts),
-            runs.block.words, runs.groups, runs.block.documents, self._length,
+            words, runs.groups, documents, self._length,
             self._slots, len(self._slots) - 1, self._keys, self._hashes, self._tallies, self._size,
         )  # fmt: skip
 

@@ -47,7 +47,14 @@ class WordBlock:
 
     tokens: U32
     words: I32  # the id of each token's word, or UNLISTED
-    documents: I64
+    size: int  # without those
+    document_numbers: I64
+    document_sizes: I64
+
+    @property
+    def documents(self) -> I64:
+        """The number of each token's document."""
+        return np.repeat(self.document_numbers, self.document_sizes)
 
 
 @dataclass(frozen=True)
@@ -69,10 +76,12 @@ class Scope:
         stopwords: StrPath | Iterable[str] | None = None,
         needs: int = 0,
         fixed: int = 0,
+        boundary: str = "file",
     ) -> "Scope":
         """Check a question's options, and reserve its memory. None means as the index was made.
 
         `needs` is the caller's own bytes for each word, and `fixed` any other bytes that it holds.
+        No entry of the stop list matches across a `boundary`.
         """
         settings, where = _settings(index, lemma, pos), as_strings(where)
         fixed += index.fixed_bytes + _BYTES_PER_DOCUMENT * index.document_count * bool(where)
@@ -90,7 +99,7 @@ class Scope:
             from cooc.search.selection import select_documents
 
             documents = select_documents(index, where)
-        stop_list = _stop_list(index, entries, settings) if entries else None
+        stop_list = _stop_list(index, entries, settings, boundary) if entries else None
         scope = cls(index, resources, settings, documents, stop_list)
         return scope._with_words("The documents that --where selects")
 
@@ -223,7 +232,7 @@ class Scope:
         words = self.listed_words(tokens, own)
         if not is_selected.all():
             words[np.repeat(~is_selected, sizes)] = UNLISTED
-        return WordBlock(tokens[own], words, np.repeat(documents, sizes))
+        return WordBlock(tokens[own], words, stop - start, documents, sizes)
 
 
 def _settings(index: Index, lemma: bool | None, pos: Strings | None) -> TokenSettings:
@@ -249,11 +258,11 @@ def _settings(index: Index, lemma: bool | None, pos: Strings | None) -> TokenSet
     return settings
 
 
-def _stop_list(index: Index, entries: str, settings: TokenSettings) -> "WordList":
+def _stop_list(index: Index, entries: str, settings: TokenSettings, boundary: str) -> "WordList":
     from cooc.scan.rewrites.wordlists import WordList
     from cooc.search.corpus import types_in_blocks
 
-    stop_list = WordList(entries, settings)
+    stop_list = WordList(entries, settings, boundary)
     for types in types_in_blocks(index):
         stop_list.learn(types)
     return stop_list
