@@ -72,7 +72,11 @@ class Asker:
         return self._ask(Question(queries, self.space.vocabulary))
 
     def words(self, words: list[str], on_error: OnError) -> Iterator[Found]:
-        ids = resolve(self.space, words, on_error)
+        def with_advice(error: WordError) -> None:
+            advice = " Add --by-spelling for a guess." if self.space.kind == "svd" else ""
+            report(WordError(error.for_command_line + advice), on_error)
+
+        ids = resolve(self.space, words, with_advice)
         return self._ask(self._sums(ids[:, None], ALONE, self.space.vocabulary.words_at(ids)))
 
     def analogies(self, terms: I64) -> Iterator[Found]:

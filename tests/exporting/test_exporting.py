@@ -1,9 +1,14 @@
+import io
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import networkx
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
+from spaces import space_of
 from support import cells_of, refusal, rows, run
 
 import cooc
@@ -14,8 +19,76 @@ def test_gensim_reads_the_vectors(prose_vectors, to):
     cooc.export(prose_vectors, to, "vectors")
     loaded = KeyedVectors.load_word2vec_format("vectors", binary=to.endswith("binary"))
     counts = dict(zip(prose_vectors.words, prose_vectors.counts, strict=True))
+    assert prose_vectors.norms.all()
     assert loaded.index_to_key == sorted(counts, key=lambda word: -counts[word])
     assert np.array_equal(loaded[prose_vectors.words], prose_vectors.vectors)
+
+
+def test_text_gives_back_every_kind_of_float32():
+    bits = np.random.default_rng(0).integers(0, 2**32, (3000, 40), np.uint32).view(np.float32)
+    vectors = np.where(np.isfinite(bits), bits, 1)
+    words = ["a,b", "[c]", *(f"w{number}" for number in range(2998))]
+    cooc.export(space_of(vectors, "svd", words=words), "word2vec", "vectors")
+    loaded = KeyedVectors.load_word2vec_format("vectors")
+    assert loaded.index_to_key == words
+    assert np.array_equal(loaded.vectors, vectors)
+
+
+def test_a_word_without_a_vector_is_left_out(caplog):
+    cooc.export(space_of(np.array([[1, -0.5], [0, 0], [0, 2]]), "svd"), "word2vec", "vectors")
+    assert Path("vectors").read_bytes() == b"2 2\nw0 1.0 -0.5\nw2 0.0 2.0\n"
+    assert "Left out 1 of 3 words" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "listed"),
+    [("a <unk> a", ["a", "<raw_unk>"]), ("<raw_unk> <unk>", ["<raw_unk>", "<raw_raw_unk>"])],
+)
+def test_glove_gets_another_name_for_unk(text, listed, caplog):
+    cooc.export(cooc.build(lines=[text]), "glove", "records")
+    assert Path("records.vocab").read_text("utf-8").split()[::2] == listed
+    assert f"is now {listed[1]}" in caplog.text
+
+
+def test_glove_refuses_a_word_that_it_would_misread():
+    long_word = "차" * 333 + "xx"  # 1,001 bytes
+    text = f"a a a {long_word} {long_word}"
+    with pytest.raises(cooc.DataError, match=r"over 1,000 bytes.* with 1,001.* min_count=3"):
+        cooc.export(cooc.build(lines=[text]), "glove", "records")
+    assert not list(Path().iterdir())
+    cooc.export(cooc.build(lines=[text], min_count=3), "glove", "records")
+
+
+@pytest.mark.skipif(not shutil.which("glove"), reason="needs GloVe's tools on PATH")
+def test_glove_itself_trains_and_names_every_vector():
+    longest = "x" * 1000
+    cooc.export(cooc.build(lines=[f"a a <unk> {longest} b a <unk>"]), "glove", "records")
+    options = "-input-file records -vocab-file records.vocab -save-file out -iter 2 -threads 1"
+    subprocess.run(["glove", *options.split()], check=True, capture_output=True)
+    names = [line.split()[0] for line in Path("out.txt").read_text("utf-8").splitlines()]
+    assert names == ["a", "<raw_unk>", longest, "b", "<unk>"]
+
+
+def test_pairs_of_long_rows_and_long_words(monkeypatch):
+    monkeypatch.setattr("cooc.exporting.pairs._CELLS_AT_ONCE", 4)
+    monkeypatch.setattr("cooc.exporting.planning._TEXT_AT_ONCE", 60)
+    space = cooc.build(
+        lines=[f"the w{n} {'x' * 70}" for n in range(15)], window=2, weights="harmonic"
+    )
+    cooc.export(space, "pairs", "pairs.tsv")
+    expected = [f"{a}\t{b}\t{value:.6f}" for (a, b), value in cells_of(space).items()]
+    assert Path("pairs.tsv").read_text("utf-8").splitlines() == expected
+
+
+def test_standard_output_gets_every_byte_after_short_writes(prose, monkeypatch):
+    class Hesitant(io.BytesIO):
+        def write(self, data):
+            return super().write(data[:1000])
+
+    cooc.export(prose, "pairs", "pairs.tsv")
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(received := Hesitant(), "utf-8"))
+    assert cooc.export(prose, "pairs", "-") == ["standard output"]
+    assert received.getvalue() == Path("pairs.tsv").read_bytes()
 
 
 def test_glove_records_and_word_list(prose):
