@@ -12,10 +12,11 @@ from cooc.cli.options import command, count, option
 from cooc.cli.rendering import Printer
 
 if TYPE_CHECKING:
-    from cooc.query.neighbours import Found
+    from cooc.query.neighbours import Asker, Found
 
 # Python prints fewer rows than this before the kernels would have loaded.
 _ROWS_WORTH_A_KERNEL = 20_000
+_CONTEXT_LETTERS_AT_ONCE = 2**20  # Short words may share very long contexts.
 
 _min_count = count(
     "--min-count",
@@ -57,15 +58,12 @@ def similar(
     Example:
       cooc similar matrix.npz you --top 5
     """
-    from cooc.query.neighbours import Asker
-    from cooc.runtime.resources import Resources
-
     if every_word == bool(words):
         raise click.UsageError("Give either WORDS or --all.")
     if every_word and (by_spelling or separate):
         raise click.UsageError("--by-spelling and --separate are for WORDS, not for --all.")
-    space = cooc.load(file, threads=limits["threads"])
-    asker = Asker(space, top, min_count, Resources.of(**limits))
+    asker = _open(file, top, min_count, limits)
+    space = asker.space
     if explain:
         space.cells("--explain")
     if by_spelling:
@@ -80,13 +78,26 @@ def similar(
         show(printer, ask(batch, reporter.failed))
 
 
+def _open(file: str, top: int, min_count: int | None, limits: dict[str, Any]) -> "Asker":
+    from pathlib import Path
+
+    from cooc.query.neighbours import Asker
+    from cooc.runtime.budget import Nearest
+    from cooc.runtime.resources import Resources
+    from cooc.storage.loading import read_space
+
+    resources = Resources.of(**limits)
+    # The search reads again all that loading has checked, so a file that fits stays in memory. Its
+    # vocabulary is not reserved yet and will shrink the share, so it may take only half.
+    space = read_space(Path(file), resources, resources.share(Nearest.ROWS) // 2)
+    return Asker(space, top, min_count, resources)
+
+
 def _print_neighbours(printer: Printer, stream: Iterable["Found"]) -> None:
     for found in stream:
         queries, ranks, words, scores = found.answers
-        if (
-            printer.is_plain_tsv
-            and len(found.question.queries) * ranks.max() > _ROWS_WORTH_A_KERNEL
-        ):
+        all_rows = len(found.question.queries) * ranks.max()
+        if printer.is_plain_tsv and all_rows > _ROWS_WORTH_A_KERNEL:
             from cooc.exporting.lines import WordColumn, pair_lines
 
             left = WordColumn(found.question.labels, queries)
@@ -103,8 +114,14 @@ def _print_explained(printer: Printer, stream: Iterable["Found"]) -> None:
     for found in stream:
         queries = found.question.queries.terms[found.answers.queries, 0]
         pairs = zip(queries.tolist(), found.answers.words.tolist(), strict=True)
-        contexts = (shared_contexts(found.space, a, b) for a, b in pairs)
-        printer.print(zip(*found.columns(), contexts, strict=True))
+        rows, size = [], 0
+        for row, (a, b) in zip(zip(*found.columns(), strict=True), pairs, strict=True):
+            contexts = shared_contexts(found.space, a, b)
+            rows.append((*row, contexts))
+            if (size := size + sum(map(len, contexts))) > _CONTEXT_LETTERS_AT_ONCE:
+                printer.print(rows)
+                rows, size = [], 0
+        printer.print(rows)
     printer.print([])
 
 
@@ -172,11 +189,9 @@ def analogy(
       cooc analogy matrix.svd.npz man king woman
     """
     from cooc.query.lookup import resolve_groups
-    from cooc.query.neighbours import Asker
-    from cooc.runtime.resources import Resources
 
-    space = cooc.load(file, threads=limits["threads"])
-    asker = Asker(space, top, min_count, Resources.of(**limits))
+    asker = _open(file, top, min_count, limits)
+    space = asker.space
     names_questions = words == ("-",)
     printer = Printer(reporter, style, ["rank", "word", "score"] + ["question"] * names_questions)
     for batch in questions.question_batches(words, 3, reporter, separate, top):

@@ -112,6 +112,7 @@ class Asker:
         space = self.space
         space.origin.require("--by-spelling", space.name, "svd")
         assert isinstance(space.rows, Vectors)
+        reserve(space, self.top, self.resources)  # first, so that a refusal advises enough for both
         ids = np.array([_NO_WORD if i is None else i for i in find_ids(space, words)], np.int64)
         is_known = ids != _NO_WORD
         labels = [

@@ -1,7 +1,5 @@
 """The Python functions, against dense products. `test_screening.py` tries each way of searching."""
 
-from dataclasses import replace
-
 import naive
 import numpy as np
 import pytest
@@ -174,17 +172,19 @@ class TestBarelyAttestedWords:
 
 
 class TestBySpelling:
-    def test_an_unknown_word_is_answered_from_words_spelled_like_it(self, prose_vectors):
-        found = cooc.similar(prose_vectors, ["Functionn", "class"], by_spelling=True)
-        assert found[0][:3] == ("functionn", 1, "function")
-        assert found[5:] == cooc.similar(prose_vectors, "class")
+    WORDS = ("walking", "walked", "walker", "walks", "river", "road")
+    ROWS = np.array([[4, 1], [4, 2], [0, 0], [4, -3], [0, 1], [1, 1]])
 
-    def test_a_word_that_lost_its_vector_gets_one_but_is_not_its_own_answer(self):
-        space = space_of(np.array([[1, 0], [0, 0], [0, 1], [1, 1]]), "svd")
-        text = b"walking\nwalkings\nriver\nroad\n"
-        space = replace(space, vocabulary=replace(space.vocabulary, text=text))
-        found = cooc.similar(space, "walkings", by_spelling=True)
-        assert words_of(found) == ["walking", "road", "river"]
+    def test_an_unknown_word_is_answered_from_words_spelled_like_it(self):
+        space = space_of(self.ROWS, "svd", words=self.WORDS)
+        found = cooc.similar(space, ["Walkin", "river"], top=2, by_spelling=True)
+        assert [row[:3] for row in found[:2]] == [("walkin", 1, "walking"), ("walkin", 2, "walked")]
+        assert found[2:] == cooc.similar(space, "river", top=2)
+
+    def test_a_known_word_without_a_vector_is_answered_too(self):
+        space = space_of(self.ROWS, "svd", words=self.WORDS)
+        found = cooc.similar(space, "walker", by_spelling=True)
+        assert set(words_of(found)[:2]) == {"walking", "walked"}
 
     def test_a_word_like_no_other_is_an_error(self, prose_vectors):
         errors = []

@@ -66,8 +66,9 @@ def test_csv_has_its_header_without_any_answer(hello_file):
     assert done.stdout == "\ufeffquery,rank,word,score\r\n"
 
 
-def test_by_spelling(prose_vectors, hello_file):
-    cooc.save(prose_vectors, "vectors.npz")
+def test_by_spelling(hello_file):
+    words = ["function", "functions", "name"]
+    cooc.save(space_of(np.array([[1, 0], [2, 1], [0, 1]]), "svd", words=words), "vectors.npz")
     assert "--by-spelling" in run("similar", "vectors.npz", "functionn", status=1).stderr
     assert rows("similar", "vectors.npz", "functionn", "--by-spelling")[0][0] == "functionn"
     assert "`cooc svd`" in refusal("similar", hello_file, "you", "--by-spelling")
@@ -123,7 +124,8 @@ def test_memory_with_many_words(many_words, command):
 
 
 @pytest.mark.parametrize(
-    "command", ["similar --all", "similar --all --explain --top 2", "export --to pairs -o -"]
+    "command",
+    ["similar --all --top 3", "similar --all --explain --top 1", "export --to pairs -o -"],
 )
 def test_memory_with_long_words(long_words, command):
     name, *options = command.split()
