@@ -1,11 +1,12 @@
 """Cutting UTF-8 into blocks between words, and finding its lines."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from cooc.base.arrays import I64, Mask
+from cooc.base.arrays import I64
 from cooc.base.errors import DataError
 
 SEPARATORS = (
@@ -70,18 +71,25 @@ def _after_last_separator(data: bytes, stop: int | None = None) -> int:
 
 def line_starts(text: bytes) -> I64:
     """The place after each LF, CRLF or CR."""
-    return np.flatnonzero(_line_ends(text)) + 1
+    feeds = np.flatnonzero(np.frombuffer(text, np.uint8) == _LF)
+    returns = _lone_returns(text)
+    return (np.union1d(feeds, returns) if len(returns) else feeds) + 1
+
+
+def split_lines(text: bytes) -> list[bytes]:
+    """Lines with their line ends. `readlines` knows only LF, but is three times as fast."""
+    return text.splitlines(True) if len(_lone_returns(text)) else io.BytesIO(text).readlines()
 
 
 def count_line_ends(text: bytes) -> int:
-    return int(np.count_nonzero(_line_ends(text)))  # ten times as fast as `bytes.count`
+    feeds = np.count_nonzero(np.frombuffer(text, np.uint8) == _LF)  # faster than `bytes.count`
+    return int(feeds) + len(_lone_returns(text))
 
 
-def _line_ends(text: bytes) -> Mask:
+def _lone_returns(text: bytes) -> I64:
+    """The place of each CR that is not part of a CRLF."""
+    if b"\r" not in text:
+        return np.zeros(0, np.int64)
     data = np.frombuffer(text, np.uint8)
-    ends = data == _LF
-    if b"\r" in text:
-        returns = data == _CR
-        returns[:-1] &= ~ends[1:]
-        ends |= returns
-    return ends
+    returns = np.flatnonzero(data == _CR)
+    return returns[data.take(returns + 1, mode="clip") != _LF]

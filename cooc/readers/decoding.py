@@ -12,7 +12,9 @@ from cooc.base.errors import DataError
 from cooc.model.documents import Documents
 from cooc.model.settings import ReadingSettings
 from cooc.readers.cutting import count_line_ends
+from cooc.readers.opening import Input
 from cooc.readers.sources import Source
+from cooc.runtime.resources import Resources
 
 SNIFFED_BYTES = 2**12
 """How much of a file's start `refuse_other_contents` looks at."""
@@ -47,12 +49,26 @@ def check_utf8(batch: Documents) -> None:
         require_utf8(batch.text, batch.source, *batch.unchecked_from)
 
 
+def _line_at(source: Source, byte: int) -> int:
+    """The number of the line that holds a byte, found by reading the file again."""
+    line, last = 1, b""
+    for data in Input(source, Resources.of(threads=1)).read(2**20):
+        data = data[:byte]
+        line += count_line_ends(data) - (last + data[:1] == b"\r\n")
+        byte, last = byte - len(data), data[-1:]
+        if not byte:
+            break
+    return line
+
+
 def require_utf8(data: bytes, source: Source, line: int | None, byte: int) -> None:
     """Check bytes that start at a given line and byte of a source."""
     try:
         data.decode()
     except UnicodeDecodeError as error:
-        line = (line or 0) + count_line_ends(data[: error.start])
+        if line is None:
+            line = 0 if source.start else _line_at(source, byte)
+        line += count_line_ends(data[: error.start])
         bad = data[error.start : error.end]
         raise undecodable(source, line, byte + error.start, bad, "UTF-8") from None
 

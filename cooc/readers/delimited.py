@@ -3,8 +3,9 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, repeat
+
+import numpy as np
 
 from cooc.readers.conditions import field_key
 from cooc.readers.request import Request
@@ -12,7 +13,10 @@ from cooc.readers.tables import HEAD_ROWS, Columns, Rows, filled_cells, find_hea
 
 DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\uffff"  # for a table of one column, whose text may hold any of the above
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')  # a first line that names the delimiter
+_EXCEL_HINT = re.compile(r'"?sep=([,;\t|:^~])"?\s*')  # a first line that names the delimiter
+_SHORTEST_RUN = 8  # Starting NumPy's parser takes as long as this many rows.
+
+Row = list[str]
 
 # The module's own limit of 128 KiB is below real cells. `Request.row_limit` applies instead.
 csv.field_size_limit(2**31 - 1)
@@ -33,19 +37,20 @@ def read(request: Request) -> Iterator[Rows]:
         if not any(map(str.strip, chain(head, chain.from_iterable(batches)))):
             return
         raise request.error(HEAD_ROWS, "there is still no header. Delete the empty rows above it.")
-    table = _Table(rows[place], delimiter, request)
+    # Someone who types `id, review` also types `1, "Hot, strong"`.
+    skips_spaces = delimiter != "\t" and f"{delimiter} " in head[ends[place] - 1]
+    table = _Table(rows[place], delimiter, skips_spaces, request)
     request.selection.note_all_columns_seen()
     yield from table.read(chain([head[ends[place] :]], batches), first_line=ends[place] + 1)
 
 
-def split_rows(lines: Iterable[str], delimiter: str) -> tuple[list[list[str]], list[int]]:
+def split_rows(lines: Iterable[str], delimiter: str) -> tuple[list[Row], list[int]]:
     """Rows as a spreadsheet would open them, and the number of the line that ends each."""
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t")
     rows, ends = [], []
-    with suppress(csv.Error):  # such as a delimiter that `csv` cannot use
-        for row in reader:
-            rows.append(row)
-            ends.append(reader.line_num)
+    for row in reader:
+        rows.append(row)
+        ends.append(reader.line_num)
     return rows, ends
 
 
@@ -66,11 +71,14 @@ def _choose_delimiter(head: list[str], request: Request) -> str:
 class _Table:
     """The rows below a header."""
 
-    def __init__(self, header: list[str], delimiter: str, request: Request) -> None:
+    def __init__(self, header: Row, delimiter: str, skips_spaces: bool, request: Request) -> None:
         while not field_key(header[-1]) and len(header) > 1:
             header = header[:-1]
         self._header, self._delimiter, self._request = header, delimiter, request
         self._columns = Columns(header, request)
+        self._is_tsv, self._skips_spaces = delimiter == "\t", skips_spaces
+        reader = csv.reader([], delimiter=delimiter, skipinitialspace=skips_spaces, strict=True)
+        self._dialect = reader.dialect
 
     def read(self, batches: Iterable[list[str]], first_line: int) -> Iterator[Rows]:
         held: list[str] = []  # the lines of a row whose quoted cell goes on in the next batch
@@ -87,61 +95,95 @@ class _Table:
             self._request.require_row_fits(size, first_line, ", or close its quotation mark")
             yield self._columns.take(rows)
 
-    def _parse(self, lines: list[str], first_line: int, final: bool) -> tuple[list[list[str]], int]:
-        """The whole rows in some lines, and how many lines they take."""
-        rows: list[list[str]] = []
-        width, header, is_tsv = len(self._header), self._header, self._delimiter == "\t"
+    def _parse(self, lines: list[str], first_line: int, final: bool) -> tuple[list[Row], int]:
+        """The whole rows in some lines, and how many lines they take.
+
+        Most lines are a row each, and are parsed in runs. A line that may leave a quotation open
+        ends a run, and its row is parsed by itself.
+        """
+        quotes = np.fromiter(map(str.count, lines, repeat('"')), np.int64, len(lines))
+        stops = np.flatnonzero(quotes if self._is_tsv else quotes % 2).tolist()
+        rows: list[Row] = []
         done = 0
-        while done < len(lines):
-            start = done
-            reader = csv.reader(
-                map(lines.__getitem__, range(start, len(lines))),
-                delimiter=self._delimiter,
-                skipinitialspace=not is_tsv,
-                strict=True,
-            )
-            try:
-                for row in reader:
-                    end = start + reader.line_num
-                    if is_tsv and end > done + 1 and self._stands_alone(lines, done):
-                        break
-                    if len(row) == width and row[0] and row[-1] != header[-1]:
-                        rows.append(row)
-                    else:
-                        rows += self._check(row, first_line + done)
-                    done = end
-                else:
-                    break
-            except csv.Error as error:
-                is_open = "end of data" in str(error)
-                if is_open and not final and not (is_tsv and self._stands_alone(lines, done)):
-                    break
-                if not is_tsv and (is_open or start + reader.line_num > done + 1):
-                    raise self._request.error(
-                        first_line + done,
-                        "a cell starts with a quotation mark that does not close where the cell "
-                        'ends. Check that the file is whole, and write " inside a cell as "".',
-                    ) from None
-            rows += self._check(self._split_loosely(lines[done]), first_line + done)
-            done += 1
+        for stop in [*stops, len(lines)]:
+            if run := self._parse_run(lines, done, stop):
+                rows += self._checked(run, first_line)
+                done = stop
+            while done <= stop and done < len(lines):
+                if not (parsed := self._parse_row(lines, done, first_line, final)):
+                    return rows, done
+                rows += self._checked([(done, parsed[0])], first_line)
+                done = parsed[1]
         return rows, done
+
+    def _parse_run(self, lines: list[str], start: int, stop: int) -> list[tuple[int, Row]]:
+        """Each row after its place, if every line that is not empty is a row of the same width.
+
+        NumPy's parser is four times as fast as `csv`, but it cannot say what is wrong and where.
+        """
+        places = [place for place in range(start, stop) if lines[place][:1] not in "\r\n"]
+        if len(places) < _SHORTEST_RUN or self._skips_spaces:
+            return []
+        # A quotation left open on the last line would pass unseen, so another line follows it.
+        run = [*lines[start:stop], lines[places[0]]]
+        try:
+            table = np.loadtxt(
+                run, object, comments=None, delimiter=self._delimiter, quotechar='"', ndmin=2
+            )
+        except ValueError:
+            return []
+        return list(zip(places, table.tolist(), strict=False)) if len(table) > len(places) else []
+
+    def _parse_row(
+        self, lines: list[str], start: int, first_line: int, final: bool
+    ) -> tuple[Row, int] | None:
+        """The row that starts at a line, and where the next starts. None if it is not all here."""
+        rest = map(lines.__getitem__, range(start, len(lines)))
+        reader = csv.reader(rest, self._dialect)
+        try:
+            row = next(reader)
+            if reader.line_num == 1 or not self._stands_alone(lines, start):
+                return row, start + reader.line_num
+        except csv.Error as error:
+            is_open = "end of data" in str(error)
+            if is_open and not final and not self._stands_alone(lines, start):
+                return None
+            if not self._is_tsv and (is_open or reader.line_num > 1):
+                raise self._request.error(
+                    first_line + start,
+                    "a cell starts with a quotation mark that does not close where the cell "
+                    'ends. Check that the file is whole, and write " inside a cell as "".',
+                ) from None
+        # The quotation marks are part of the text, as in `1,"Hi" she said`.
+        line = lines[start].rstrip("\r\n")
+        row = (
+            line.split("\t")
+            if self._is_tsv
+            else next(csv.reader([line], self._dialect, strict=False))
+        )
+        return row, start + 1
 
     def _stands_alone(self, lines: list[str], place: int) -> bool:
         """Whether a line of TSV and the next are whole rows, so that a " in it is only text.
 
         Spreadsheets quote a cell that holds a line end, but most programs never quote TSV.
         """
+        if not self._is_tsv:
+            return False
         filled = (lines[at] for at in range(place, len(lines)) if lines[at].strip("\r\n"))
         tabs = [line.count("\t") for line in islice(filled, 2)]
         return len(tabs) == 2 and min(tabs) >= len(self._header) - 1
 
-    def _split_loosely(self, line: str) -> list[str]:
-        """A line whose quotation marks are part of its text, as in `1,"Hi" she said`."""
-        if self._delimiter == "\t":
-            return line.rstrip("\r\n").split("\t")
-        return split_rows([line.rstrip("\r\n")], self._delimiter)[0][0]
+    def _checked(self, rows: list[tuple[int, Row]], first_line: int) -> list[Row]:
+        result, width, last_name = [], len(self._header), self._header[-1]
+        for place, row in rows:
+            if len(row) == width and row[0].strip() and row[-1] != last_name:
+                result.append(row)
+            else:
+                result += self._mended(row, first_line + place)
+        return result
 
-    def _check(self, row: list[str], line: int) -> list[list[str]]:
+    def _mended(self, row: Row, line: int) -> list[Row]:
         """An unusual row as no row or as one of the header's width. One that loses text fails."""
         width = len(self._header)
         if not "".join(row).strip() or self._repeats_header(row):
@@ -161,7 +203,7 @@ class _Table:
             )
         return [row[:width] + [""] * (width - len(row))]
 
-    def _repeats_header(self, row: list[str]) -> bool:
+    def _repeats_header(self, row: Row) -> bool:
         """As where files were joined end to end. A single cell could as well be text."""
         return (
             len(self._header) > 1

@@ -26,18 +26,21 @@ def as_documents(data: Iterable[bytes], request: Request, unchecked: bool) -> It
     source, by_line = request.source, request.reading.documents == "line"
     fields = request.selection.fields({})
     line, byte = 1, source.start
+    # Counting lines slows a build by 3%. A file can be read again if an error needs the number.
+    counts_lines = by_line or source.size is None
     begins = not source.start  # whether a document may begin with the next block
     for text in cut_between_words(data, request.block_bytes, source.name):
         starts, rows = np.zeros(int(begins), np.int64), None
         if by_line:
             starts, rows = _filled_lines(text, begins, line)
         if unchecked:
-            place = (None if source.start else line, byte)
+            place = (line if counts_lines else None, byte)
             yield Undecoded(source.file, text, starts, rows, fields, None, place, source)
         else:
             yield Documents(source.file, text, starts, rows, fields)
         begins = by_line and text.endswith((b"\n", b"\r"))
-        line, byte = line + count_line_ends(text), byte + len(text)
+        line += count_line_ends(text) if counts_lines else 0
+        byte += len(text)
     if not by_line and not byte:  # An empty file is still a document.
         yield Documents(source.file, b"", np.zeros(1, np.int64), None, fields)
 

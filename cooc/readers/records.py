@@ -1,7 +1,7 @@
 """Tables whose rows are objects with keys, as in JSON. Any row may lack a key or add one."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 from cooc.base.errors import DataError
@@ -33,7 +33,7 @@ def as_rows(batches: Iterable[list[Any]], request: Request) -> Iterator[Rows]:
         count += len(records)
         columns: dict[str, tuple[str, list[str]]] = {}
         for key in dict.fromkeys(chain.from_iterable(records)):
-            for name, cells in flatten(str(key), [record.get(key) for record in records], wanted):
+            for name, cells in flatten(str(key), list(map(dict.get, records, repeat(key))), wanted):
                 # `Text` in some rows and `text` in others are one column.
                 name, earlier = columns.setdefault(field_key(name), (name, cells))
                 if earlier is not cells:

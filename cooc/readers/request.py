@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import chain, pairwise
+from itertools import chain
 from typing import IO
 
 from cooc.base.errors import DataError
 from cooc.model.settings import ReadingSettings
 from cooc.readers import decoding
-from cooc.readers.cutting import line_starts
+from cooc.readers.cutting import split_lines
 from cooc.readers.opening import Input, is_seekable
 from cooc.readers.selection import Selection
 from cooc.readers.sources import Source
@@ -62,19 +62,17 @@ class Request:
             if block and b"\n" not in block and b"\r" not in block:
                 self.require_row_fits(len(held), line)
                 continue
-            edges = [0, *line_starts(held).tolist()]
-            if block and held.endswith(b"\r"):  # A line feed may follow.
-                edges.pop()
-            if not block and edges[-1] < len(held):
-                edges.append(len(held))
+            whole = split_lines(held)
+            # The last line may go on in the next block, if only with the LF of a CRLF.
+            rest = whole.pop() if block and not held.endswith(b"\n") else b""
             try:
-                lines = [held[start:stop].decode() for start, stop in pairwise(edges)]
+                lines = list(map(bytes.decode, whole))
             except UnicodeDecodeError:
                 decoding.require_utf8(held, self.source, line, byte)
                 raise
             if lines and line == 1:
                 lines[0] = lines[0].lstrip("\ufeff")
-            held, line, byte = held[edges[-1] :], line + len(lines), byte + edges[-1]
+            held, line, byte = rest, line + len(lines), byte + len(held) - len(rest)
             if lines:
                 yield lines
 

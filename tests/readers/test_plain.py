@@ -1,6 +1,8 @@
 """Plain text: encodings, blocks and lines."""
 
+import io
 import re
+import sys
 from dataclasses import replace
 
 import pytest
@@ -43,7 +45,13 @@ def test_a_range_that_starts_midway_continues_a_document(documents, starts):
     source = replace(named_source(write("a.txt", "one\ntwo\nsix\nten")), start=3, stop=12)
     [batch] = read_sources([source], settings(documents=documents), Resources.of(), False)
     assert (batch.text, batch.starts.tolist()) == (b"\ntwo\nsix\n", starts)
-    assert batch.unchecked_from == (None, 3)
+    write("a.txt", b"one\ntwo\ns\xffx\nten")
+    with pytest.raises(cooc.DataError, match=r"a\.txt, byte 9: 0xff"):
+        gather(
+            read_sources(
+                [replace(source, start=8)], settings(documents=documents), Resources.of(), False
+            )
+        )
 
 
 def test_progress_counts_the_bytes_on_disk():
@@ -93,6 +101,13 @@ def test_the_place_of_a_bad_byte(name, encoding, block):
     message = error(write("fine.txt", "fine\n" * 30), name, block=block, encoding=encoding)
     assert message.startswith(f"{name}, line 1002, byte 9006: 0xff")
     assert "--encoding" in message
+
+
+def test_the_place_of_a_bad_byte_far_into_a_file_or_a_pipe(monkeypatch):
+    data = b"a" + b"\r\n" * 2**20 + b"\xff"  # A CRLF lies across the ends of blocks.
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+    for path in (write("a.txt", data), "-"):
+        assert f"line {2**20 + 1}, byte {len(data) - 1}" in error(path)
 
 
 def test_the_scanner_reports_a_bad_byte():

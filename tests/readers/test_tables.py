@@ -123,7 +123,7 @@ def test_a_row_that_does_not_fit_is_refused(kind):
         delimited([["", *row] for row in ROWS]),
         delimited([[number or "", *row] for number, row in enumerate(ROWS)]),
         CLEAN.replace("2,\n", "2\n\n,\nid,review\n# a note\n"),
-        CLEAN.replace('1,"', '1, "'),
+        CLEAN.replace('1,"', '1, "').replace("id,", "id, "),
     ],
 )
 @pytest.mark.parametrize("block", [5, 2**20])
@@ -140,6 +140,23 @@ def test_whatever_csv_writes_is_read_back(rows, delimiter, block):
     path = write("a.csv", delimited([("note", "text"), *rows], delimiter=delimiter))
     found = [(one.fields["note"], one.text[:-1]) for one in read(path, block=block)]
     assert found == rows
+
+
+@given(st.lists(st.text('ab ,"\t\0', max_size=5), min_size=1, max_size=6), st.sampled_from(",\t"))
+def test_a_row_is_read_alike_in_a_run_and_by_itself(cells, delimiter):
+    lines = ["id,text", *["1,x"] * 9, *(f"2,{cell}" for cell in cells), '5" disk,"a', 'b"']
+    path = write("a.csv", "\n".join(lines).replace(",", delimiter))
+
+    def outcome():
+        try:
+            return read(path)
+        except cooc.DataError as refusal:
+            return str(refusal)
+
+    in_runs = outcome()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("cooc.readers.delimited._SHORTEST_RUN", 100)
+        assert outcome() == in_runs
 
 
 @pytest.mark.parametrize("block", [4, 2**20])
