@@ -4,7 +4,6 @@ import logging
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 from cooc.base.arguments import Size, StrPath, public
@@ -15,7 +14,7 @@ from cooc.count.pruning import Pruned, prune
 from cooc.count.spilling import Subtotal, spill_and_sum
 from cooc.count.summing import Addend, sum_jobs
 from cooc.count.uniting import Sizes, Union
-from cooc.count.windows import windows_of
+from cooc.count.windows import Window, windows_of
 from cooc.model.origin import Origin
 from cooc.model.rows import Cells
 from cooc.model.settings import VocabularySettings
@@ -24,7 +23,7 @@ from cooc.model.vocabulary import Vocabulary
 from cooc.runtime.budget import Count
 from cooc.runtime.native.library import load_kernels
 from cooc.runtime.resources import Progress, Resources
-from cooc.storage.loading import load, load_header
+from cooc.storage.loading import load, load_header, vocabulary_sizes
 from cooc.storage.saving import BandJobs, Destination
 from cooc.storage.spool import Spool
 
@@ -94,6 +93,11 @@ class _Shard:
             return cls(str(given.path or f"space {number}"), given.path, given)
         return cls(os.fspath(given), Path(given))
 
+    def vocabulary_sizes(self) -> Sizes:
+        if self.space is None:
+            return vocabulary_sizes(Path(self.name))
+        return len(self.space), len(self.space.vocabulary.text)
+
     def header(self) -> tuple[Origin, Vocabulary]:
         if self.space is None:
             return load_header(Path(self.name))
@@ -115,7 +119,7 @@ def _unite_vocabularies(
     shards: list[_Shard], cuts: VocabularySettings, shard_ids: Spool, resources: Resources
 ) -> Pruned:
     """Check the shards, and put in `shard_ids` the ids that each one's words have in the union."""
-    union = Union(resources)
+    union = Union([shard.vocabulary_sizes() for shard in shards], resources)
     settings, files, excluded = None, 0, 0
     without_word_order = []
     for done, shard in enumerate(shards, 1):
@@ -126,7 +130,7 @@ def _unite_vocabularies(
         if not origin.build.context.word_order:
             without_word_order.append(shard.name)
         files, excluded = files + origin.corpus.files, excluded + origin.corpus.excluded_tokens
-        shard_ids.append(union.add(vocabulary, partial(_vocabulary_sizes, shards, done)))
+        shard_ids.append(union.add(vocabulary))
         resources.progress("Reading vocabularies", done, len(shards))
         del vocabulary  # before the next one is read
     assert settings
@@ -148,14 +152,6 @@ def _unite_vocabularies(
     return pruned
 
 
-def _vocabulary_sizes(shards: list[_Shard], first: int) -> Sizes:
-    words = text_bytes = 0
-    for shard in shards[first:]:
-        _, vocabulary = shard.header()
-        words, text_bytes = words + len(vocabulary), text_bytes + len(vocabulary.text)
-    return words, text_bytes
-
-
 def _sum(
     shards: list[_Shard], shard_ids: Spool, pruned: Pruned, room: int, resources: Resources
 ) -> list[BandJobs]:
@@ -166,22 +162,24 @@ def _sum(
     """
     words, windows = len(pruned.vocabulary), windows_of(pruned.origin.build.context)
 
-    def jobs(group: list[_Numbered], number: int) -> Subtotal:
-        addends = [addend for matrix, addend in group if matrix == number]
+    def jobs(addends: list[Addend], window: Window) -> BandJobs:
+        return sum_jobs(addends, words, words, window, resources.band_cells)
+
+    def subtotal(addends: list[Addend], window: Window) -> Subtotal:
         largest = sum(float(addend.cells.data.max(initial=0)) for addend in addends)
-        return Subtotal(
-            sum_jobs(addends, words, words, windows[number], resources.band_cells), largest
-        )
+        return Subtotal(jobs(addends, window), largest)
+
+    def by_matrix(group: list[_Numbered]) -> list[list[Addend]]:
+        return [[addend for number, addend in group if number == i] for i in range(len(windows))]
 
     most_open = _most_open_shards()
     if len(shards) <= most_open and sum(shard.nbytes for shard in shards) <= room:
-        group = list(_addends(shards, shard_ids, pruned, room, resources))
-        return [jobs(group, number).jobs for number in range(len(windows))]
+        everything = list(_addends(shards, shard_ids, pruned, room, resources))
+        return list(map(jobs, by_matrix(everything), windows))
     # A group ends once it has half the room, and its last addend may have a quarter.
-    groups = _groups(
-        _addends(shards, shard_ids, pruned, room // 4, resources), room // 2, most_open
-    )
-    subtotals = ([jobs(group, number) for number in range(len(windows))] for group in groups)
+    addends = _addends(shards, shard_ids, pruned, room // 4, resources)
+    groups = _groups(addends, room // 2, most_open)
+    subtotals = (list(map(subtotal, by_matrix(group), windows)) for group in groups)
     return spill_and_sum(subtotals, words, windows, resources)
 
 

@@ -1,7 +1,5 @@
 """One vocabulary from those of many shards, in order of first appearance."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from cooc.base.arrays import I32, with_room
@@ -25,18 +23,19 @@ Sizes = tuple[int, int]
 
 
 class Union:
-    def __init__(self, resources: Resources) -> None:
+    def __init__(self, sizes: list[Sizes], resources: Resources) -> None:
+        """`sizes` are those of all the shards' vocabularies, which are then added in turn."""
         self._resources = resources
         self._words = Interner()
         self._counts = np.zeros(0, np.int64)
         self._unit_counts = np.zeros(0, np.int64)
         self._units: int | None = None
+        self._words_to_come = sum(words for words, _ in sizes)
+        self._bytes_to_come = sum(text_bytes for _, text_bytes in sizes)
+        self._require_room(max(_memory_for(*shard) for shard in sizes))
 
-    def add(self, shard: Vocabulary, still_to_come: Callable[[], Sizes]) -> I32:
-        """Add a shard's words and counts, and return the ids that they have here.
-
-        `still_to_come` measures the later shards. It is called only to say what memory will do.
-        """
+    def add(self, shard: Vocabulary) -> I32:
+        """Add a shard's words and counts, and return the ids that they have here."""
         ids = np.empty(len(shard), np.int32)
         for block in even_slices(len(shard), _BLOCK_WORDS):
             start, stop = int(shard.starts[block.start]), int(shard.starts[block.stop])
@@ -44,7 +43,11 @@ class Union:
             if len(words) != block.stop - block.start:
                 raise DataError("A vocabulary has words with white space in them. Build it again.")
             ids[block] = self._words.add(words)
-            self._check_size((len(shard) - block.stop, len(shard.text) - stop), still_to_come)
+            self._words_to_come -= len(words)
+            self._bytes_to_come -= stop - start
+            if len(self._words) > MAX_TYPES or len(self._words.text) > _MAX_TEXT_BYTES:
+                raise DataError(f"The vocabulary is past the limit of {MAX_TYPES:,} words or 4G.")
+            self._require_room(_memory_for(len(self._words), len(self._words.text)))
 
         self._counts = with_room(self._counts, len(self._words))
         self._counts[ids] += shard.counts
@@ -60,14 +63,11 @@ class Union:
         text, counts = self._words.text.tobytes(), self._counts[:size].copy()
         return Vocabulary(text, counts, unit_counts, self._units)
 
-    def _check_size(self, rest_of_shard: Sizes, still_to_come: Callable[[], Sizes]) -> None:
-        sizes = len(self._words), len(self._words.text)
-        if sizes[0] > MAX_TYPES or sizes[1] > _MAX_TEXT_BYTES:
-            raise DataError(f"The vocabulary is past the limit of {MAX_TYPES:,} words or 4G.")
-        if _memory_for(*sizes) > self._resources.share(Scan.WORDS):
+    def _require_room(self, size: int) -> None:
+        if size > self._resources.share(Scan.WORDS):
             # The advice must be enough even if every word that is yet to come is new.
-            words, text_bytes = map(sum, zip(sizes, rest_of_shard, still_to_come(), strict=True))
-            need = Scan.WORDS, _memory_for(words, text_bytes)
+            words = len(self._words) + self._words_to_come
+            need = Scan.WORDS, _memory_for(words, len(self._words.text) + self._bytes_to_come)
             self._resources.reserve(0, f"A vocabulary of up to {words:,} words", need)
 
 

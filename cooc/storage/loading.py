@@ -55,6 +55,13 @@ def load_header(path: Path) -> tuple[Origin, Vocabulary]:
         return _read_header(archive, path)
 
 
+def vocabulary_sizes(path: Path) -> tuple[int, int]:
+    """How many words a file has, and the bytes of their text, without reading them."""
+    with opened(path, Resources.of(1)) as archive:
+        _refuse_index(archive, path)
+        return archive.view("counts").size, archive.view("words").size
+
+
 def _copied(archive: NpzReader, array: Array, dtype: type | None = None) -> Array:
     """A mapped array in memory of its own. The file's pages are handed back, to count only once."""
     copy = array.astype(dtype or array.dtype, casting="safe")
@@ -62,12 +69,16 @@ def _copied(archive: NpzReader, array: Array, dtype: type | None = None) -> Arra
     return copy
 
 
-def _read_header(archive: NpzReader, path: Path) -> tuple[Origin, Vocabulary]:
+def _refuse_index(archive: NpzReader, path: Path) -> None:
     if archive.read("kind").item() == "index":
         raise DataError(
             f"{path} is an index, and this needs a matrix or vectors. Count it first: "
             f"`cooc build {path}`."
         )
+
+
+def _read_header(archive: NpzReader, path: Path) -> tuple[Origin, Vocabulary]:
+    _refuse_index(archive, path)
     origin = read_origin(archive, path)
     return origin, _read_vocabulary(archive, has_units=origin.build.context.window == "whole")
 

@@ -16,7 +16,7 @@ from cooc.count.cluster.connection import connect, fetch
 from cooc.count.cluster.shards import as_shared, cut_shards
 from cooc.count.pruning import prune
 from cooc.count.segments import BYTES_PER_TOKEN, MAX_SEGMENT_TOKENS, boundaries
-from cooc.count.uniting import Sizes, Union
+from cooc.count.uniting import Union
 from cooc.count.windows import Window, reach_of, windows_of
 from cooc.model.rows import Cells, cut_bands, even_slices
 from cooc.model.settings import Settings
@@ -85,21 +85,18 @@ def _shard_size(sources: list[Source], threads: int, resources: Resources) -> in
 
 
 def _unite(client: Any, scanned: list[Any], settings: Settings, resources: Resources) -> Vocabulary:
-    summaries = client.map(tasks.summary_of, scanned)
+    sizes = []
+    for shard_sizes in map(fetch, client.map(tasks.vocabulary_sizes, scanned)):
+        sizes.append(shard_sizes)
+        resources.progress("Reading", len(sizes), len(scanned))
 
-    def sizes_from(first: int) -> Sizes:
-        vocabularies = (fetch(summary).vocabulary for summary in summaries[first:])
-        sizes = [(len(vocabulary), len(vocabulary.text)) for vocabulary in vocabularies]
-        return sum(words for words, _ in sizes), sum(text_bytes for _, text_bytes in sizes)
-
-    union, matches = Union(resources), Matches()
+    union, matches = Union(sizes, resources), Matches()
     matched: dict[str, Mask] = {}
-    for done, summary in enumerate(map(fetch, summaries), 1):
-        union.add(summary.vocabulary, partial(sizes_from, done))
+    for summary in map(fetch, client.map(tasks.summary_of, scanned)):
+        union.add(summary.vocabulary)
         matches += summary.matches
         for option, mask in summary.matched.items():
             matched[option] = mask | matched.get(option, False)
-        resources.progress("Reading", done, len(summaries))
     matches.require_some(settings.reading)
     report_unmatched(matched)
     return union.vocabulary()

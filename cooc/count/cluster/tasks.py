@@ -74,6 +74,11 @@ def scan_shard(shard: list[Source], settings: Settings, memory: int, version: st
     return Summary(tally.vocabulary(), matches, pipeline.matched, tally.ends_unit), blocks
 
 
+def vocabulary_sizes(scanned: Scanned) -> tuple[int, int]:
+    vocabulary = summary_of(scanned).vocabulary
+    return len(vocabulary), len(vocabulary.text)
+
+
 def summary_of(scanned: Scanned) -> Summary:
     return scanned[0]
 
