@@ -148,9 +148,8 @@ def _has_kind(hints: list[Any], kind: Any) -> bool:
 
 def _is_number(value: Any) -> bool:
     """Not True or False, not NaN, and not too large to calculate with."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
-        return False
-    return abs(value) <= sys.float_info.max or abs(value) == math.inf
+    is_real = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    return is_real and (abs(value) <= sys.float_info.max or abs(value) == math.inf)
 
 
 def _is_list(value: Any) -> bool:

@@ -57,7 +57,6 @@ else:
         kernel32 = ctypes.windll.kernel32
         standard_input = ctypes.c_void_p(msvcrt.get_osfhandle(sys.stdin.fileno()))
 
-        @ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_uint)
         def on_console_event(event: int) -> int:
             if event > signal.CTRL_BREAK_EVENT:  # The window is closing, or the user logging off.
                 return False
@@ -65,8 +64,9 @@ else:
             kernel32.CancelIoEx(standard_input, None)
             return True
 
-        kernel32.SetConsoleCtrlHandler(on_console_event, True)
+        handler = ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_uint)(on_console_event)
+        kernel32.SetConsoleCtrlHandler(handler, True)
         try:
             yield
         finally:
-            kernel32.SetConsoleCtrlHandler(on_console_event, False)
+            kernel32.SetConsoleCtrlHandler(handler, False)

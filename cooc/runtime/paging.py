@@ -6,6 +6,7 @@ when another program has overwritten or cut the file, before anything more is re
 
 import mmap
 import os
+import sys
 import threading
 import weakref
 from typing import IO
@@ -139,6 +140,6 @@ class Pager:
 
     def release(self) -> None:
         self._resident = 0
-        if hasattr(mmap, "MADV_DONTNEED"):  # Windows takes the memory back when it needs it.
+        if sys.platform != "win32":  # which takes the memory back when it needs it
             for content in self._maps:
                 content.madvise(mmap.MADV_DONTNEED)

@@ -22,8 +22,6 @@ def surviving_cut_files() -> Iterator[None]:
     libc = ctypes.CDLL(None)
     blanked: set[int] = set()
 
-    # Python's own handlers run only after the faulting instruction, which never finishes.
-    @ctypes.CFUNCTYPE(None, ctypes.c_int)
     def on_bus_error(_: int) -> None:
         import mmap
 
@@ -38,7 +36,9 @@ def surviving_cut_files() -> Iterator[None]:
             libc.mmap(start, size, mmap.PROT_READ, flags, -1, ctypes.c_int64(0))
             blanked.add(file.address)
 
-    libc.signal(signal.SIGBUS, on_bus_error)
+    # Python's own handlers run only after the faulting instruction, which never finishes.
+    handler = ctypes.CFUNCTYPE(None, ctypes.c_int)(on_bus_error)
+    libc.signal(signal.SIGBUS, handler)
     try:
         yield
     except Exception:
