@@ -6,7 +6,7 @@ then stays flat, and what was checked is what is used, even if the file changes 
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from zlib_ng.zlib_ng import crc32
@@ -44,8 +44,7 @@ def ranges(starts: Array, stops: Array) -> I64:
     return np.repeat(starts - places[:-1], sizes) + np.arange(places[-1])
 
 
-@dataclass(frozen=True)
-class Pages:
+class Pages(NamedTuple):
     """Some pages of an array, end to end. A *position* is in the array, and a *spot* in `values`.
 
     With pages 2 and 5 of 1,024 numbers each, position 5,121 is at spot 1,025.
@@ -64,7 +63,7 @@ class Pages:
         return spots + (skipped << self.bits)[spots >> self.bits]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class PagedArray:
     name: str
     dtype: np.dtype[Any]
@@ -72,7 +71,8 @@ class PagedArray:
     # The CRC-32 of everything before each page, and then of all. Because each goes on from the
     # last, one call checks any run of pages.
     checksums: U32
-    read_into: Callable[[int, memoryview], int]  # from a byte of the array on
+    offset: int  # in the file
+    read_into: Callable[[int, memoryview], int]
     file: str
 
     def __len__(self) -> int:
@@ -137,7 +137,7 @@ class PagedArray:
         page_bytes = self.dtype.itemsize << self.bits
         runs = np.stack(
             [
-                numbers * page_bytes,
+                self.offset + numbers * page_bytes,
                 rows * page_bytes,
                 (rows + sizes) * page_bytes,
                 self.checksums[numbers],

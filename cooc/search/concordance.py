@@ -91,13 +91,13 @@ def kwic(
 
     pattern = compile_query(query, scope).require_known(scope)
     neighbour = None if near is None else compile_query(near, scope).require_known(scope)
-    if neighbour:
+    if neighbour is not None:
         width = max(width, *sides)  # A line shows the word that it was chosen for.
     search = _Search(scope, pattern, neighbour, sides, boundary_bit, max(width, SORTED_WORDS))
     return Concordance(search, width, fields, sort, top, sample)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class _Search:
     scope: Scope
     pattern: Pattern
@@ -110,7 +110,7 @@ class _Search:
     def __iter__(self) -> Iterator[Matches]:
         margins = self.margin, self.margin + 1  # The next token says whether a document ends.
         for matches in find_matches(self.scope, self.pattern, self.boundary_bit, margins):
-            if self.neighbour:
+            if self.neighbour is not None:
                 matches = matches.only(self._is_near(matches, self.neighbour))
             for keep in self.filters:
                 matches = matches.only(keep(matches.positions))

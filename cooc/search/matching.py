@@ -15,7 +15,7 @@ from cooc.search.postings import page_count, pages_holding
 from cooc.search.scope import Scope
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Matches:
     """A batch of matches, in order, as spots among the pages that hold them and their margins."""
 

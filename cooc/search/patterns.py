@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,7 +31,7 @@ _SYMBOL = re.compile(r"\\[*|\\\s]|.", re.S)  # Any other backslash stands for it
 _LONGEST_PHRASE = 6  # tokens that are tried as one joined by `--phrases`
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Slot:
     """The types that may stand at one position of a match."""
 
@@ -54,9 +55,7 @@ class Slot:
 Run = tuple[Slot, ...]
 
 
-@dataclass(frozen=True)
-class Pattern:
-    query: str
+class Pattern(NamedTuple):
     runs: list[Run]
     unknown: list[str]  # If there are no runs, these words of the query are the reason.
 
@@ -115,7 +114,7 @@ def compile_query(query: str, scope: Scope) -> Pattern:
                 raise UsageError(
                     f"The query '{query}' can be read in more than {MAX_RUNS} ways. Split it up."
                 )
-    return Pattern(query, runs, reader.unknown)
+    return Pattern(runs, reader.unknown)
 
 
 def _alternatives(word: str) -> list[list[str]]:

@@ -7,14 +7,16 @@ a page in the segment, and they are sorted. So type 7 on the segment's pages 0 a
 
 That leaves 22 bits for the type, so ids that are 2²² apart share their postings. No harm is done:
 postings only say which pages to read, and the tokens there decide what matches.
+
+Common types have no postings, since a search for one reads every page anyway.
 """
 
 import numpy as np
 
-from cooc.base.arrays import I64, U32, Array
+from cooc.base.arrays import I64, U32, Array, Mask
 from cooc.model.corpus import BREAK_BITS
 from cooc.model.index import Index
-from cooc.model.paged import PAGE_BITS, PAGE_LENGTH, distinct, is_first_of_run, ranges
+from cooc.model.paged import PAGE_BITS, PAGE_LENGTH, distinct, ranges
 
 _SEGMENT_BITS = 10
 SEGMENT_TOKENS = 2 ** (_SEGMENT_BITS + PAGE_BITS)
@@ -23,13 +25,17 @@ _DISTINCT_TYPES = 2 ** (32 - _SEGMENT_BITS)
 _PAGES_AT_ONCE = 256
 
 
-def make_postings(segment: U32, is_last: bool) -> U32:
+def is_common(counts: Array, token_count: int) -> Mask:
+    """Once in two pages. Reading them all in a row is then as quick as picking some out."""
+    return counts * 2 * PAGE_LENGTH > token_count
+
+
+def make_postings(segment: U32, is_posted: Mask, is_last: bool) -> U32:
     """A segment's postings. The last is repeated to fill its page, so no page has two segments."""
-    postings: Array = segment >> BREAK_BITS << _SEGMENT_BITS
-    postings |= np.arange(len(segment), dtype=np.uint32) >> PAGE_BITS
-    postings.sort()
-    postings = postings[is_first_of_run(postings)]
-    return postings if is_last else np.pad(postings, (0, -len(postings) % PAGE_LENGTH), "edge")
+    types = segment >> BREAK_BITS
+    spots = np.flatnonzero(is_posted.take(types))
+    postings = distinct(types[spots] << _SEGMENT_BITS | (spots >> PAGE_BITS).astype(np.uint32))
+    return np.append(postings, postings[-1:].repeat(0 if is_last else -len(postings) % PAGE_LENGTH))
 
 
 def make_directory(postings: U32, segment_number: int) -> I64:
@@ -45,8 +51,8 @@ def pages_holding(index: Index, types: I64) -> I64:
     """The numbers of some pages of tokens, among which are all that hold any of these types."""
     segments = np.arange(-(-index.token_count // SEGMENT_TOKENS))
     pages = page_count(index)
-    is_common = index.type_counts[types].sum() > 2 * pages  # Nearly every page would be read.
-    if is_common or len(types) * len(segments) > pages:  # The postings would cost as much.
+    has_many_postings = len(types) * len(segments) > pages  # They would cost as much as the tokens.
+    if has_many_postings or is_common(index.type_counts[types].sum(), index.token_count):
         return np.arange(pages)
 
     types = distinct(types % _DISTINCT_TYPES)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from cooc.base.arrays import I32, I64, U8, U32, Array
+from cooc.base.arrays import I32, I64, U8, U32, Array, with_room
 from cooc.base.errors import DataError
 from cooc.model.corpus import BREAK_BITS, COLUMN_SEPARATOR, NEW_DOCUMENT, Corpus
 from cooc.model.index import Index
@@ -17,7 +17,7 @@ from cooc.scan.rewrites.columns import as_lines, column, words_of
 from cooc.scan.rewrites.renumbering import Renumbering
 from cooc.search.backlog import Backlog
 from cooc.search.corpus import whole_lines
-from cooc.search.postings import SEGMENT_TOKENS, make_directory, make_postings
+from cooc.search.postings import SEGMENT_TOKENS, is_common, make_directory, make_postings
 from cooc.search.recording import DocumentRecorder
 from cooc.search.spans import SpanWriter
 from cooc.storage.index_file import IndexWriter, read_index
@@ -61,7 +61,12 @@ class _Recorder:
     def __init__(self, backlog: Backlog) -> None:
         self._backlog, self._spans = backlog, SpanWriter(backlog)
         self.documents = DocumentRecorder(backlog)
-        self.tokens = self.types = self.extra_columns = 0
+        self.tokens = self.extra_columns = self._types = 0
+        self._counts = np.zeros(0, np.int64)
+
+    @property
+    def type_counts(self) -> I64:
+        return self._counts[: self._types]
 
     def text_of(self, corpus: Corpus) -> Iterator[U8]:
         """Yield the text, and put everything else in the backlog."""
@@ -75,6 +80,7 @@ class _Recorder:
                 self._backlog.append("tokens", block.tokens.copy())
                 self._spans.add(block.written.starts, block.written.ends)
                 self.documents.add_tokens(block.written.starts)
+                np.add.at(self._counts, block.tokens >> BREAK_BITS, 1)
                 self.tokens += len(block.tokens)
             text_bytes += len(block.written.text)
             yield np.frombuffer(block.written.text, np.uint8)
@@ -82,7 +88,8 @@ class _Recorder:
 
     def _add_types(self, types: bytes) -> None:
         self._backlog.append("types", np.frombuffer(types, np.uint8))
-        self.types += types.count(b"\n")
+        self._types += types.count(b"\n")
+        self._counts = with_room(self._counts, self._types)
         if COLUMN_SEPARATOR in types and self.extra_columns < 2:
             most = max(line.count(COLUMN_SEPARATOR) for line in types.split(b"\n"))
             self.extra_columns = max(self.extra_columns, min(most, 2))
@@ -91,11 +98,12 @@ class _Recorder:
 def _post_tokens(backlog: Backlog, recorder: _Recorder, resources: Resources) -> Iterator[U32]:
     """Yield the tokens, and put their postings and the count of each type in the backlog."""
     segment_count = -(-recorder.tokens // SEGMENT_TOKENS)
-    counts = np.zeros(recorder.types, np.int64)
+    is_posted = ~is_common(recorder.type_counts, recorder.tokens)
+    backlog.append("type_counts", recorder.type_counts)
 
     def post(numbered: tuple[int, U32]) -> tuple[U32, U32, I64]:
         number, segment = numbered
-        postings = make_postings(segment, is_last=number == segment_count - 1)
+        postings = make_postings(segment, is_posted, is_last=number == segment_count - 1)
         return segment, postings, make_directory(postings, number)
 
     threads = min(resources.threads, 1 + resources.share(Scan.BLOCKS) // _BYTES_PER_THREAD)
@@ -104,10 +112,8 @@ def _post_tokens(backlog: Backlog, recorder: _Recorder, resources: Resources) ->
     for done, (segment, postings, directory) in enumerate(sorters.map(post, segments), 1):
         backlog.append("postings", postings)
         backlog.append("posting_directory", directory)
-        np.add.at(counts, segment >> BREAK_BITS, 1)
         resources.progress("Indexing", done, segment_count)
         yield segment
-    backlog.append("type_counts", counts)
     # One more token begins a document that does not exist. It stops every match and window.
     yield np.array([NEW_DOCUMENT], np.uint32)
 

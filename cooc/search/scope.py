@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -41,8 +41,7 @@ def as_strings(values: Strings | None) -> list[str]:
     return [values] if isinstance(values, str) else list(values or ())
 
 
-@dataclass(frozen=True)
-class WordBlock:
+class WordBlock(NamedTuple):
     """Consecutive tokens of the corpus. The last few may also begin the next block."""
 
     tokens: U32
@@ -57,7 +56,7 @@ class WordBlock:
         return np.repeat(self.document_numbers, self.document_sizes)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Scope:
     index: Index
     resources: Resources  # what is left after the fixed costs

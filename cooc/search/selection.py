@@ -27,7 +27,7 @@ def select_documents(index: Index, where: Sequence[str], option: str = "--where"
     fields = [find_field(condition.field, index.fields) for condition in conditions]
     selected = np.ones(index.document_count, bool)
     for condition, field in zip(conditions, fields, strict=True):
-        selected &= _map_field(index, field, condition.holds, bool, selected)
+        selected &= _map_field(index, field, condition.select, bool, selected)
     if not selected.any():
         examples = [f"{field} is {_examples(index, field)}" for field in dict.fromkeys(fields)]
         raise no_match(where, option, f"In {index.name}, {', and '.join(examples)}.")
@@ -41,9 +41,13 @@ def _examples(index: Index, field: str) -> str:
 
 
 def _map_field(
-    index: Index, field: str, function: Callable[[str], Any], dtype: type, among: Mask | None
+    index: Index,
+    field: str,
+    function: Callable[[list[str]], list[Any]],
+    dtype: type,
+    among: Mask | None,
 ) -> Array:
-    """A function of each document's value, called once for each value that is used `among` them."""
+    """A result for each document. `function` gets batches of the values used `among` them."""
     codes, starts = index.field_array(field, "codes"), index.field_array(field, "starts")
     batches = even_slices(len(codes), _DOCUMENTS_AT_ONCE)
     is_used = np.zeros(len(starts) - 1, bool)
@@ -57,7 +61,8 @@ def _map_field(
         for band in cut_bands(sizes, _VALUE_BYTES_AT_ONCE):
             used = batch.start + band.start + np.flatnonzero(is_used[batch][band])
             values = index.field_values(field, used)
-            results = {value: function(value) for value in dict.fromkeys(values)}
+            different = list(dict.fromkeys(values))
+            results = dict(zip(different, function(different), strict=True))
             by_code[used] = [results[value] for value in values]
 
     by_document: Array = np.empty(len(codes), dtype)
@@ -85,7 +90,9 @@ def group_documents(index: Index, by: str, selected: Mask | None) -> Groups:
             )
         return numbers.setdefault(label_of(tidy(value)), len(numbers))
 
-    groups = _map_field(index, field, number_of, np.int32, selected)
+    groups = _map_field(
+        index, field, lambda values: list(map(number_of, values)), np.int32, selected
+    )
     labels = sorted(numbers, key=_in_natural_order)
     ranks = np.argsort([numbers[label] for label in labels]).astype(np.int32)
     tokens = np.zeros(len(labels), np.int64)

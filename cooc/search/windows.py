@@ -1,7 +1,7 @@
 """The words around a query's matches: the counting behind `collocates` and `compare`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,7 @@ from cooc.search.tally import Sightings, Tally
 Window = int | tuple[int, int] | str
 
 
-@dataclass(frozen=True)
-class WindowCounts:
+class WindowCounts(NamedTuple):
     ids: I64  # of the words seen in the windows, rising
     counts: I64  # of each beside the query
     documents: I64  # that hold the pair

@@ -110,7 +110,8 @@ def read_index(archive: NpzReader, path: Path) -> Index:
             np.dtype(dtype),
             length,
             checksums[first_checksum:],
-            lambda start, buffer: archive.read_into(offset + start, buffer),
+            offset,
+            archive.read_into,
             str(path),
         )
 
