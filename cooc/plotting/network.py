@@ -3,9 +3,10 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.collections import LineCollection
 from matplotlib.patches import Circle, Rectangle
 
-from cooc.base.arrays import F64, Array
+from cooc.base.arrays import F64, I64, Array, Mask
 from cooc.plotting.canvas import COLOURS, GREY, SMALL, Canvas, label_for
 from cooc.plotting.network_layout import lay_out
 from cooc.plotting.selection import Network
@@ -28,38 +29,49 @@ _LINE = 13  # of the legend
 
 def draw(network: Network) -> Canvas:
     canvas = Canvas([*network.words, *network.group_names])
-    radii = _radii(network.frequencies, network)
-    labels = []
-    for number, word in enumerate(network.words):
-        size = 12 if number < network.queries else 9
-        labels.append(canvas.write_word(word, size=size, zorder=4))
-    label_sizes = canvas.measure(labels)
+    labels = [
+        canvas.write_word(word, size=12 if number < network.queries else 9, zorder=4)
+        for number, word in enumerate(network.words)
+    ]
+    label_sizes, radii = canvas.measure(labels), _radii(network.frequencies, network)
+
+    # Each kind of network has its own lesser edges, which are longer and less heavily drawn.
+    if network.queries:
+        is_lesser, longer = network.ends.min(axis=1) >= network.queries, _EDGE_OF_COLLOCATES
+    else:
+        is_lesser, longer = np.not_equal(*network.groups[network.ends].T), _EDGE_BETWEEN_GROUPS
+    order = np.argsort(is_lesser, kind="stable")
     sizes = np.maximum(label_sizes + 2, 2 * radii[:, None])
+    centres = lay_out(sizes, network.ends[order], np.where(is_lesser, longer, _EDGE)[order])
 
-    groups = network.groups[network.ends]
-    between_groups = (groups[:, 0] != groups[:, 1]) & (network.queries == 0)
-    minor = (network.ends.min(axis=1) >= network.queries) & (network.queries > 0)
-    lengths = np.select([between_groups, minor], [_EDGE_BETWEEN_GROUPS, _EDGE_OF_COLLOCATES], _EDGE)
-    centres = lay_out(sizes, network.ends, lengths)
-
-    for edge, width in enumerate(_widths(network.scores, network)):
-        colour, layer = (_FAINT, 0) if minor[edge] else (GREY, 1)
-        first, second = sorted(network.ends[edge])
-        if first < min(network.queries, len(COLOURS)) and second >= network.queries:
-            colour = COLOURS[first]
-        style = _dashes(width) if between_groups[edge] else "solid"
-        line = centres[network.ends[edge]].T
-        canvas.axes.plot(*line, color=colour, linewidth=width, linestyle=style, zorder=layer)
-    for node, (label, centre) in enumerate(zip(labels, centres, strict=True)):
+    _draw_edges(canvas, network, centres, is_lesser, order[::-1])
+    for node, (label, centre, size) in enumerate(zip(labels, centres, label_sizes, strict=True)):
         label.set_position(centre)
         # White behind a label keeps edges from running through its letters.
-        corner, size = centre - label_sizes[node] / 2, label_sizes[node]
-        canvas.axes.add_patch(Rectangle(corner, *size, color="white", linewidth=1, zorder=2))
+        canvas.axes.add_patch(Rectangle(centre - size / 2, *size, color="white", zorder=2))
         _disc(canvas, centre, radii[node], _fill(network.groups[node]))
-
-    _Legend(canvas).draw(network, bool(between_groups.any()))
+    _Legend(canvas).draw(network, has_dashes=not network.queries and bool(is_lesser.any()))
     canvas.caption(network.caption)
     return canvas
+
+
+def _draw_edges(
+    canvas: Canvas, network: Network, centres: F64, is_lesser: Mask, from_the_back: I64
+) -> None:
+    widths = _widths(network.scores, network)[from_the_back]
+    colours, styles = [], []
+    for edge, width in zip(from_the_back, widths, strict=True):
+        first, second = sorted(network.ends[edge])
+        if first < min(network.queries, len(COLOURS)) and second >= network.queries:
+            colours.append(COLOURS[first])  # from a query to its collocate
+        else:
+            colours.append(_FAINT if network.queries and is_lesser[edge] else GREY)
+        styles.append(_dashes(width) if is_lesser[edge] and not network.queries else "solid")
+    if colours:
+        lines = list(centres[network.ends[from_the_back]])
+        collection = LineCollection(lines, colors=colours, linewidths=widths, linestyles=styles)
+        collection.set_zorder(1)
+        canvas.axes.add_collection(collection, autolim=False)
 
 
 def _radii(frequencies: Array, network: Network) -> F64:

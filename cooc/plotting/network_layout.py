@@ -16,6 +16,8 @@ _LOOP_AREA = 1500  # and this much more for each edge that closes a loop,
 _MOST_LOOPS_PER_NODE = 3  # up to a point. Past it, no size would untangle the edges.
 _NEVER_CROWDED = 4  # nodes
 _MOST_STARTS, _NODES_IN_ALL_STARTS = 4, 200  # A small component can afford several attempts.
+# Counting crossings takes memory for each two edges, so in a dense network the rest have no say.
+_MOST_HEEDED_EDGES = 500
 _TIDYING_ROUNDS = 40
 _PIXEL = 5  # of the coarse image in which room is sought for a component
 _GAP_PIXELS = 2  # around each component
@@ -26,10 +28,13 @@ def lay_out(sizes: F64, ends: I64, lengths: F64) -> F64:
     """The centre of each node.
 
     `sizes` has the width and height of each node. Each edge has its two nodes in `ends`, and in
-    `lengths` how much of it should show between them.
+    `lengths` how much of it should show between them. The edges that matter most come first.
     """
+    first_of_a_node = np.unique(ends, return_index=True)[1] // 2
+    heeded = np.union1d(first_of_a_node, np.arange(min(len(ends), _MOST_HEEDED_EDGES)))
+    ends, lengths = ends[heeded], lengths[heeded]
     graph = networkx.empty_graph(len(sizes))
-    radii = sizes.mean(axis=1) / 2
+    radii = sizes.max(axis=1) / 2
     between_centres = lengths + radii[ends].sum(axis=1)
     graph.add_weighted_edges_from(zip(*ends.T.tolist(), between_centres.tolist(), strict=True))
 

@@ -187,10 +187,20 @@ def _contexts(
     from cooc.query.index_contexts import counted_contexts
     from cooc.search.scope import Scope
 
-    scope = Scope.of(source, resources, options.where, *options.word_filters, needs=cell_bytes)
+    window, boundary = options.windows
+    scope = Scope.of(
+        source,
+        resources,
+        options.where,
+        options.lemma,
+        options.pos,
+        options.stopwords,
+        needs=cell_bytes,
+        boundary=boundary,
+    )
     for query in queries:
         try:
-            yield counted_contexts(scope, query, *options.windows)
+            yield counted_contexts(scope, query, window, boundary)
         except WordError as error:
             if on_error is None:
                 raise

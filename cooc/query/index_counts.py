@@ -73,7 +73,12 @@ def _scopes(
     resources: Resources,
 ) -> tuple[list[Scope], list[str]]:
     """The two sets of documents, and what to call them."""
-    lemma, pos, stopwords = options.word_filters
+    lemma, pos, stopwords, boundary = (
+        options.lemma,
+        options.pos,
+        options.stopwords,
+        options.windows[1],
+    )
     if isinstance(stopwords, Iterator):
         stopwords = list(stopwords)  # It may be read twice.
 
@@ -81,7 +86,7 @@ def _scopes(
         # Each allows for the other index too, so that a refusal advises enough for both.
         types = index.type_count + (other or index).type_count
         needs, fixed = _WORD_BYTES * types // index.type_count, other.fixed_bytes if other else 0
-        return Scope.of(index, resources, conditions, lemma, pos, stopwords, needs, fixed)
+        return Scope.of(index, resources, conditions, lemma, pos, stopwords, needs, fixed, boundary)
 
     def named(index: Index, conditions: list[str]) -> str:
         return f"{index.name} ({', '.join(conditions)})" if conditions else index.name

@@ -26,10 +26,6 @@ class IndexOptions(NamedTuple):
         """The window and its boundary, or their defaults."""
         return INDEX_WINDOW if self.window is None else self.window, self.boundary or "file"
 
-    @property
-    def word_filters(self) -> tuple[bool | None, Strings | None, StrPath | Iterable[str] | None]:
-        return self.lemma, self.pos, self.stopwords
-
     def refuse(self, matrix_name: str, **others: Any) -> None:
         """A matrix was counted once and for all, and ignoring an option would mislead."""
         for option, value in (self._asdict() | others).items():

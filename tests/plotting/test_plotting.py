@@ -241,8 +241,11 @@ def test_discs_grow_with_frequency_and_lines_with_the_score(chosen, people):
         np.argsort([disc.radius for disc in discs]).tolist()
         == np.argsort(found.frequencies).tolist()
     )
-    widths = [line.get_linewidth() for line in axes.lines[: len(found.scores)]]
-    assert widths == sorted(set(widths), reverse=True)
+    widths = list(axes.collections[0].get_linewidths())
+    lengths = [np.linalg.norm(np.subtract(*line)) for line in axes.collections[0].get_segments()]
+    centres = np.array([disc.center for disc in discs])
+    by_score = np.linalg.norm(np.subtract(*centres[found.ends.T]), axis=1)  # strongest first
+    assert np.take(lengths, np.argsort(widths)[::-1]) == pytest.approx(by_score)
     for (one, group), (other, its) in combinations(zip(discs, found.groups, strict=True), 2):
         assert (one.get_facecolor() == other.get_facecolor()) == (group == its)
 

@@ -28,6 +28,7 @@ def files(tmp_path_factory):
         "drift wide wide the --min-count 1",
         "export dense --to graphml --top 500000 -o network.graphml",
         "plot dense --kind network --edges 10 --dpi 1200",
+        "plot dense w1 w2 --kind network --top 45 --dpi 30",
     ],
 )
 def test_a_large_job(files, command):
