@@ -1,10 +1,11 @@
 """The words of a vocabulary that a mistyped word may have been meant as."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from cooc.base.arrays import F64, I64, U8
 from cooc.base.ranking import best
-from cooc.model.rows import cut_bands
 from cooc.model.vocabulary import Vocabulary
 
 _MOST_SUGGESTED = 3
@@ -43,12 +44,13 @@ def _shortlist(vocabulary: Vocabulary, typed: bytes) -> I64:
 
     text, starts = np.frombuffer(vocabulary.text, np.uint8), vocabulary.starts
     ids, scores = np.zeros(0, np.int64), np.zeros(0)
-    for band in cut_bands(np.diff(starts), _BYTES_AT_ONCE):
-        band_text = text[starts[band.start] : starts[band.stop]]
-        sizes = np.diff(starts[band.start : band.stop + 1])
-        likeness = _likeness(band_text, sizes, points, len(typed) + 1)
+    # Each block begins with the first word at or after a multiple of `_BYTES_AT_ONCE`.
+    firsts = np.searchsorted(starts, np.arange(0, len(text), _BYTES_AT_ONCE, dtype=starts.dtype))
+    for first, stop in pairwise(sorted({*firsts.tolist(), len(vocabulary)})):
+        sizes = np.diff(starts[first : stop + 1])
+        likeness = _likeness(text[starts[first] : starts[stop]], sizes, points, len(typed) + 1)
         ordinary = np.flatnonzero(sizes <= _LONGEST_WORD_BYTES)
-        ids, scores = np.append(ids, band.start + ordinary), np.append(scores, likeness[ordinary])
+        ids, scores = np.append(ids, first + ordinary), np.append(scores, likeness[ordinary])
         kept = best(scores, _SHORTLIST)
         ids, scores = ids[kept], scores[kept]
     return ids

@@ -10,7 +10,7 @@ from cooc.model.rows import Cells, Vectors
 from cooc.model.space import Space
 from cooc.query.contexts import ContextLists
 from cooc.query.cosines import BAND_CELLS, Matrix
-from cooc.query.queries import Queries
+from cooc.query.queries import ALONE, Queries
 
 Estimator = Callable[[slice], F32]
 """Gives estimates for a band of words: a row for each word, and a column for each query."""
@@ -43,7 +43,7 @@ def estimator(space: Space, queries: Queries) -> Estimator:
 
     On sparse rows, an estimate is exactly 0 only if the word shares nothing with the query.
     """
-    if queries.signs.tolist() == [1]:
+    if np.array_equal(queries.signs, ALONE):
         return _cosine_estimator(space, queries.matrix, queries.terms[:, 0])
 
     # Analogies repeat their words, so each distinct term is multiplied only once.

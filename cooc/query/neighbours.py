@@ -12,8 +12,9 @@ from cooc.model.space import Space
 from cooc.model.vocabulary import Vocabulary
 from cooc.query.cosines import OutsideRows
 from cooc.query.lookup import OnError, find_ids, quoted, report, resolve, usual_spelling
-from cooc.query.nearest import ALONE, answer, reserve
-from cooc.query.queries import Answers, Queries, Search
+from cooc.query.nearest import answer
+from cooc.query.planning import reserve
+from cooc.query.queries import ALONE, Answers, Queries, Search
 from cooc.runtime.resources import Resources
 
 ANALOGY_SIGNS = np.array([-1.0, 1.0, 1.0])

@@ -16,6 +16,14 @@ from cooc.query.queries import Answers, Search
 # With more contexts in common than this, on average, screening every pair is the faster way.
 _MOST_SHARED_CONTEXTS = 0.5
 _EMPTY = -1  # a place in a heap, below every key
+_BYTES_PER_QUERY = 32  # its id, norm, sum and floor
+# Its key in the heap and sorted, and its four columns in the three batches that may be waiting.
+_BYTES_PER_ANSWER = 2 * 8 + 3 * 32
+
+
+def heap_bytes(top: int) -> int:
+    """The most memory that one query's heap and answers take."""
+    return _BYTES_PER_QUERY + _BYTES_PER_ANSWER * top
 
 
 def is_very_sparse(search: Search) -> bool:
@@ -23,8 +31,7 @@ def is_very_sparse(search: Search) -> bool:
     cells, queries = search.space.rows, search.queries
     if not isinstance(cells, Cells) or not worth_kernels(len(queries), cells):
         return False
-    are_plain_words = queries.matrix.rows is cells and queries.signs.tolist() == [1]
-    return are_plain_words and _shared_contexts(cells) <= _MOST_SHARED_CONTEXTS
+    return search.asks_plain_words and _shared_contexts(cells) <= _MOST_SHARED_CONTEXTS
 
 
 def _shared_contexts(cells: Cells) -> float:

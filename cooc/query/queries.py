@@ -10,6 +10,9 @@ from cooc.base.arrays import F64, I64, Mask, divide_or_zero
 from cooc.model.space import Space
 from cooc.query.cosines import Matrix, exact_cosines
 
+ALONE = np.ones(1)
+"""The signs of a query that is one word."""
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Queries:
@@ -65,6 +68,11 @@ class Search(NamedTuple):
     queries: Queries
     top: int
     allowed: Mask  # for each word of the space
+
+    @property
+    def asks_plain_words(self) -> bool:
+        """Whether each query is one word of the space itself."""
+        return self.queries.matrix is self.space and np.array_equal(self.queries.signs, ALONE)
 
     def batch(self, places: slice) -> "Search":
         return self._replace(queries=self.queries.batch(places))

@@ -1,6 +1,7 @@
 """`similar`, `cosine`, `analogy` and `export` as processes: what they print, and their memory."""
 
 import json
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from spaces import space_of
 from support import refusal, rows, run, within_or_advised
 
 import cooc
+from cooc.model.suggestions import close_spellings
 
 
 def as_text(neighbours):
@@ -130,6 +132,16 @@ def test_memory_with_many_words(many_words, command):
 def test_memory_with_long_words(long_words, command):
     name, *options = command.split()
     within_or_advised(name, long_words, *options)
+
+
+def test_suggesting_spellings_takes_no_memory_for_each_word(many_words):
+    space = cooc.load(many_words)
+    tracemalloc.start()
+    try:
+        assert close_spellings(space.vocabulary, "w123456x")[0] == "w123456"
+        assert tracemalloc.get_traced_memory()[1] < 12 * 2**20
+    finally:
+        tracemalloc.stop()
 
 
 def test_memory_with_ties_and_many_threads():
