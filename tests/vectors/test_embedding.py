@@ -1,0 +1,52 @@
+from pathlib import Path
+
+import naive
+import numpy as np
+import pytest
+from support import cramped
+
+import cooc
+
+
+@pytest.mark.parametrize("weighted", [True, False])
+def test_the_mean_of_the_words(prose_vectors, weighted):
+    space = prose_vectors
+    texts = ["The class, the\nMETHOD and a zebra.", "zebra", "", "string"]
+    expected = np.zeros((4, 50))
+    for row, words in zip(expected, ["the class the method and a", "", "", "string"], strict=True):
+        for word in words.split():
+            share = space.counts[space.id(word)] / space.counts.sum()
+            row += space[word] * (0.001 / (0.001 + share) if weighted else 1)
+    with cramped(band=100):
+        found = cooc.embed(space, iter(texts), weighted=weighted)
+    assert found.dtype == np.float32
+    assert found == pytest.approx(naive.units(expected), abs=1e-6)
+
+
+def test_shapes(prose_vectors):
+    assert cooc.embed(prose_vectors, "class") == pytest.approx(prose_vectors["class"], abs=1e-6)
+    assert cooc.embed(prose_vectors, []).shape == (0, 50)
+    many = cooc.embed(prose_vectors, ["class", "string"] * 6000, memory="200M")
+    assert np.array_equal(many, np.tile(many[:2], (6000, 1)))
+
+
+def test_phrases_are_joined():
+    lines = ["new york city is big", "york is old", "new york is new", "a city is big"]
+    space = cooc.svd(cooc.build(lines=lines, phrases=["new york", "new york city"]))
+    found = cooc.embed(space, ["New York City", "new york york"], weighted=False)
+    units = dict(zip(space.words, naive.units(space.vectors), strict=True))
+    expected = naive.units([units["new_york_city"], units["new_york"] + units["york"]])
+    assert found == pytest.approx(expected, abs=1e-6)
+
+
+def test_imported_vectors_are_made_unit_and_punctuation_is_dropped():
+    Path("glove.txt").write_text("tea 30 0\nmilk 0 1\n", "utf-8")
+    found = cooc.embed(cooc.import_vectors("glove.txt"), "Tea, milk!")
+    assert found == pytest.approx([0.5**0.5] * 2)
+
+
+def test_wrong_arguments(hello, prose_vectors):
+    with pytest.raises(cooc.DataError, match="needs SVD vectors"):
+        cooc.embed(hello, ["you"])
+    with pytest.raises(cooc.UsageError, match="texts"):
+        cooc.embed(prose_vectors, ["class", float("nan")])
