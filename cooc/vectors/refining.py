@@ -18,11 +18,11 @@ from cooc.vectors.spelling import (
     trust_in,
 )
 
-# Spelling weighs this many times its record, which is how well it predicts the vectors of this
-# corpus. The record is about 0.2 in English and 0.4 in Korean, and 0 where words are mere codes.
-_WEIGHT_PER_RECORD = 1.5
+# Spelling weighs this many times the square of its record, which is how well it predicts the
+# vectors of this corpus. The record is about 0.3 in English and 0.45 in Korean, whose best weights
+# are 0.35 and 0.75. Where words are mere codes, it is 0.
+_WEIGHT_PER_SQUARED_RECORD = 3.5
 _RECORD_WORDS = 10_000  # the commonest, which make up most of any text
-_RARE = 5  # A word seen so seldom leans on its spelling twice as much as a common word does.
 _CELLS_PER_WORD = 256  # A word's n-grams, at most, take as much memory as so many cells.
 
 
@@ -47,7 +47,9 @@ class Refiner:
         self._ngrams = NgramVectors(
             hashes, vocabulary, teachers, self._centred, vectors.dims, resources
         )
-        self.spelling_weight = round(_WEIGHT_PER_RECORD * max(0.0, self._record(teachers)), 2)
+        weight = _WEIGHT_PER_SQUARED_RECORD * max(0.0, self._record(teachers)) ** 2
+        # However good its record, spelling never counts for more than a word's own contexts.
+        self.spelling_weight = round(min(weight, 1.0), 2)
 
     def _centred(self, ids: I64) -> F32:
         units = unit_rows(self._vectors.take(ids).data)
@@ -74,8 +76,7 @@ class Refiner:
     def bands(self) -> Iterator[F32]:
         def refine(rows: slice) -> F32:
             vectors, guesses = self._with_guesses(np.arange(rows.start, rows.stop))
-            weights = self.spelling_weight * (1 + _RARE / self._vocabulary.counts[rows].clip(_RARE))
-            return unit_rows(vectors + weights.astype(np.float32)[:, None] * guesses)
+            return unit_rows(vectors + self.spelling_weight * guesses)
 
         band_words = self._resources.band_cells // (_CELLS_PER_WORD + self._vectors.dims // 2)
         bands = even_slices(len(self._vectors), max(1, band_words))

@@ -134,7 +134,7 @@ def _iterate(
     noise = np.random.default_rng(0).standard_normal((length, width), np.float32)
     block = basis.new_directions(noise)
     previous = restarts = 0
-    next_check = 5 * dims // 2  # Nothing converges sooner, and a check costs about one product.
+    next_check = 3 * dims + 2 * width  # Text is seldom done sooner, and a check costs two products.
     while restarts <= _MOST_RESTARTS:
         here = basis.append(block)
         product = multiply(block)

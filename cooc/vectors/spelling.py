@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cooc.base.arrays import F32, I64, U64, Array, Mask, divide_or_zero
+from cooc.base.arrays import F32, I64, U64, Array, Mask, divide_or_zero, offsets
 from cooc.model.rows import Vectors, even_slices
 from cooc.model.space import Space
 from cooc.model.vocabulary import Vocabulary
@@ -34,7 +34,7 @@ _MOST_NGRAMS = 200_000
 BATCH_WORDS = 2**10
 BATCH_COPIES = 8  # of a batch's vectors, at most, for each thread
 
-_HALF_TRUSTED = 20  # A word that was seen so often teaches half as much as a common one.
+_HALF_TRUSTED = 40  # A word that was seen so often teaches half as much as a common one.
 _DOUBT = 0.5  # is added to an n-gram's total of trust, so that a few rare teachers say less.
 
 # A word that is not in the vocabulary gets a vector only if other words have this share of its
@@ -50,15 +50,16 @@ class Ngrams:
     hashes: U64
 
     @classmethod
-    def of(cls, words: list[str]) -> "Ngrams":
-        """With < and > for the word's ends, `tea` has <te, tea, ea>, <tea, tea> and <tea>.
+    def of(cls, lines: bytes) -> "Ngrams":
+        """From words that each end in a line feed, as a vocabulary holds them.
 
-        Accents and Korean syllables are taken apart first, so that 먹는 and 먹은 share ㅁㅓㄱ.
+        With < and > for the word's ends, `tea` has <te, tea, ea>, <tea, tea> and <tea>. Accents and
+        Korean syllables are taken apart first, so that 먹는 and 먹은 share ㅁㅓㄱ.
         """
-        # Words hold no line feed, so one marks each end.
-        marked = [f"\n{unicodedata.normalize('NFD', word)}\n" for word in words]
-        letters = np.frombuffer("".join(marked).encode("utf-32-le", "replace"), np.uint32)
-        word_at = np.repeat(np.arange(len(words)), np.array(list(map(len, marked)), np.int64))
+        # Each line feed marks the end of one word and the start of the next.
+        text = unicodedata.normalize("NFD", "\n" + lines.decode())
+        letters = np.frombuffer(text.encode("utf-32-le"), np.uint32)
+        word_at = np.cumsum(letters == ord("\n")) - 1
 
         hash_at = letters.astype(np.uint64)  # of the n letters that start at each place
         is_han = (_HAN[0] <= letters) & (letters <= _HAN[1])
@@ -66,16 +67,19 @@ class Ngrams:
         for n in range(2, _NGRAM_LENGTHS.stop):
             hash_at = hash_at[:-1] * _HASH_FACTOR + letters[n - 1 :]
             if n in _NGRAM_LENGTHS:
-                first, last = word_at[: len(hash_at)], word_at[n - 1 :]
-                owners.append(first[first == last])
-                hashes.append(hash_at[first == last])
+                first, last_but_one = word_at[: len(hash_at)], word_at[n - 2 : -1]
+                is_in_one_word = first == last_but_one
+                owners.append(first[is_in_one_word])
+                hashes.append(hash_at[is_in_one_word])
         return cls(np.concatenate(owners), np.concatenate(hashes))
 
     @classmethod
     def at(cls, vocabulary: Vocabulary, ids: I64) -> "Ngrams":
-        short = np.flatnonzero(vocabulary.sizes_of(ids) <= _LONGEST_WORD)
-        ngrams = cls.of(vocabulary.words_at(ids[short]))
-        return cls(short[ngrams.owners], ngrams.hashes)
+        sizes = vocabulary.sizes_of(ids)
+        sizes[sizes > _LONGEST_WORD] = 1  # Only its line feed is taken.
+        ends = offsets(sizes)
+        places = np.repeat(vocabulary.starts[ids + 1] - ends[1:], sizes) + np.arange(ends[-1])
+        return cls.of(np.frombuffer(vocabulary.text, np.uint8)[places].tobytes())
 
     def among(self, known: U64) -> tuple[I64, I64]:
         """Each distinct pair of an owner and the place of its n-gram in a sorted array."""
@@ -175,7 +179,8 @@ def vectors_by_spelling(space: Space, words: list[str], resources: Resources) ->
     space.origin.require("--by-spelling", space.name, "svd")
     rows = space.rows
     assert isinstance(rows, Vectors)
-    words = [word if len(word.encode(errors="replace")) <= _LONGEST_WORD else "" for word in words]
+    lines = b"".join(word.replace("\n", " ").encode(errors="replace") + b"\n" for word in words)
+    asked = Vocabulary(lines, np.ones(len(words), np.int64))
     vector_bytes = 4 * rows.dims
     # A word has at most an n-gram of each length at each letter, and each n-gram gets a vector.
     word_bytes = len(_NGRAM_LENGTHS) * _LONGEST_WORD * vector_bytes
@@ -193,7 +198,7 @@ def vectors_by_spelling(space: Space, words: list[str], resources: Resources) ->
 
     result = np.zeros((len(words), rows.dims), np.float32)
     for batch in even_slices(len(words), batch_words):
-        ngrams = Ngrams.of(words[batch])
+        ngrams = Ngrams.at(asked, np.arange(batch.start, batch.stop))
         known = NgramVectors(
             np.unique(ngrams.hashes),
             space.vocabulary,

@@ -1,7 +1,7 @@
 import naive
 import numpy as np
 import pytest
-import recipe
+import naive_vectors
 from hypothesis import given
 from hypothesis import strategies as st
 from spaces import space_of
@@ -27,7 +27,7 @@ def test_against_the_naive_sum(words, asked, seed):
         patch.setattr(spelling, "_LEAST_KNOWN_SHARE", 0)
         patch.setattr(spelling, "BATCH_WORDS", 3)
         found = guess(space_of(vectors, "svd", counts, words), asked)
-    expected = recipe.guesses(asked, words, counts, naive.units(vectors))
+    expected = naive_vectors.guesses(asked, words, counts, naive.units(vectors))
     assert found == pytest.approx(expected, abs=1e-4)
 
 
@@ -58,7 +58,7 @@ def test_the_most_shared_ngrams_are_kept(families, monkeypatch):
     monkeypatch.setattr(spelling, "_MOST_NGRAMS", 3)
     kept = spelling.shared_ngrams(families.vocabulary, np.arange(3))
     assert len(kept) == 3
-    assert set(kept) <= set(spelling.Ngrams.of(["walk"]).hashes)
+    assert set(kept) <= set(spelling.Ngrams.of(b"walk\n").hashes)
 
 
 def test_spelling_counts_for_nothing_where_words_are_codes(prose_text):

@@ -4,7 +4,7 @@ from pathlib import Path
 import naive
 import numpy as np
 import pytest
-import recipe
+import naive_vectors
 from hypothesis import assume, given
 from support import ROOT, cramped, refusal, rows, run, small_spaces
 
@@ -29,7 +29,7 @@ def test_the_whole_recipe(few_words, monkeypatch, common, strongest):
         monkeypatch.setattr(fitting, "MOST_CELLS", common * strongest)
     ids = np.sort(few_words.vocabulary.commonest(common))
     space = cooc.svd(few_words, dims=20)
-    expected = recipe.vectors(few_words, 20, ids, strongest)
+    expected = naive_vectors.vectors(few_words, 20, ids, strongest)
     # Where weights tie for a row's last place, the naive way keeps them all.
     tolerance = 0.05 if strongest else 1e-3
     assert np.abs(cosines(space.vectors) - cosines(expected)).max() < tolerance

@@ -25,7 +25,7 @@ def ngrams(word):
 
 def guesses(asked, words, counts, units):
     """For each word that is asked for, the unit vector that the other words' spellings give."""
-    teachers, trusts = defaultdict(list), counts / (counts + 20)
+    teachers, trusts = defaultdict(list), counts / (counts + 40)
     for number, word in enumerate(words):
         for ngram in ngrams(word) if units[number].any() else ():
             teachers[ngram].append(number)
@@ -53,5 +53,4 @@ def vectors(counts, dims, common, strongest=None):
     units = naive.units(units - units.mean(axis=0))
     spelled = guesses(counts.words, counts.words, counts.counts, units)
     record = np.average((units * spelled).sum(axis=1), weights=counts.counts)
-    weights = round(1.5 * max(record, 0), 2) * (1 + 5 / np.maximum(counts.counts, 5))
-    return naive.units(units + weights[:, None] * spelled)
+    return naive.units(units + round(min(3.5 * max(record, 0) ** 2, 1), 2) * spelled)
