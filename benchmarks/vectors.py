@@ -1,9 +1,17 @@
-"""`build --preset prose` and `svd` beside skip-gram and SciPy's `svds`, and the thesaurus."""
+"""Making, importing and scoring vectors, and their quality beside skip-gram's and fastText's.
 
+The peers take from minutes to an hour to train. To score vectors that they have already made from
+the same corpus, name the files in COOC_SKIPGRAM and COOC_FASTTEXT: gensim's `.kv`, or word2vec
+text. Otherwise gensim trains skip-gram, and the `fasttext` program, if it is installed, fastText.
+"""
+
+import os
+import random
+import shutil
+import string
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -11,9 +19,8 @@ from scipy.sparse.linalg import svds
 
 import cooc as api
 from benchmarks import corpora
-from benchmarks.agreement import same_neighbours
 from benchmarks.measuring import (
-    Timing,
+    Command,
     call,
     cooc,
     heading,
@@ -24,144 +31,157 @@ from benchmarks.measuring import (
     row,
     verdict,
 )
-from cooc.base.choices import SVD_DIMS, SVD_EXPONENT, SVD_SMOOTHING
 from cooc.model.rows import Vectors
+from cooc.query.benchmark_files import read_benchmark
+from cooc.runtime.budget import DEFAULT_LIMIT
 from cooc.runtime.resources import usable_cores
 
-_SAMPLE_STEP = 20  # Slow peers answer one word in so many, and their time is scaled up.
 _ANALOGY_WORDS = 30_000
-_ROOMY = "64G"  # `svd` takes what it needs, and refuses a large vocabulary at the default.
+_SVDS_WORDS = 4000  # SciPy takes minutes for a whole vocabulary.
+_RARE = 20  # occurrences
+_SAME_START = 5  # letters
 
 
 def run(inputs: Namespace) -> None:
     heading("Vectors")
-    build = cooc("build", inputs.corpus, "--preset", "prose", "-o", "prose.npz")
-    reduce = cooc("svd", "prose.npz", "--memory", _ROOMY, "-o", "vectors.npz")
-    tokens = corpora.tokenized(inputs.corpus, "words")
+    skipgram = _from_text(inputs.corpus)
+    space = api.load("vectors.npz")
+    _beside_svds(inputs.corpus)
+    _a_million_words()
+    _import(space)
+    _evaluate()
+    if inputs.ratings:
+        trained = {"Skip-gram": skipgram, "fastText": _fasttext(inputs.corpus)}
+        peers = {name: _with_our_words(file, space) for name, file in trained.items() if file}
+        _quality(space, peers, inputs.ratings)
+
+
+def _from_text(corpus: Path) -> str:
+    """Returns the file of skip-gram's vectors."""
+    build = cooc("build", corpus, "--preset", "prose", "-o", "prose.npz")
+    reduce = cooc("svd", "prose.npz", "-o", "vectors.npz")
+    if trained := os.environ.get("COOC_SKIPGRAM"):
+        [ours] = race(lambda: build() + reduce())
+        row("`build` and `svd`", ours, "skip-gram's training", "not run", "", "")
+        return trained
+    tokens = corpora.tokenized(corpus, "words")
     train = peer("word2vec", "train", tokens, "skipgram.kv", usable_cores(), times_itself=True)
     ours, theirs = race(lambda: build() + reduce(), train)
     training = replace(theirs, seconds=theirs.inner_seconds)
-    report("`build` and `svd`", ours, "skip-gram's training", training, 15, 1500)
-
-    space = api.load("vectors.npz")
-    cooc("ppmi", "prose.npz", "--smoothing", SVD_SMOOTHING, "-o", "ppmi.npz")()
-    agreement = _beside_svds(space)
-    _queries(space)
-    _other_commands(space)
-
-    heading("Quality", "Measure", "cooc", "Skip-gram", "Target")
-    row(
-        "Top-10 neighbours shared with `svds`",
-        f"{agreement:.1%}",
-        "",
-        verdict("90%", agreement >= 0.9),
-    )
-    _quality(space, inputs.ratings)
+    report("`build` and `svd`", ours, "skip-gram's training", training, 25, 1000)
+    return "skipgram.kv"
 
 
-def _with_vectors(space: api.Space, vectors: Any) -> api.Space:
-    rows = Vectors(np.ascontiguousarray(vectors, np.float32))
+def _fasttext(corpus: Path) -> str | None:
+    if (trained := os.environ.get("COOC_FASTTEXT")) or not shutil.which("fasttext"):
+        return trained
+    files = "-input", corpora.tokenized(corpus, "words"), "-output", "fasttext"
+    settings = "-dim", 300, "-minCount", 5, "-thread", usable_cores(), "-verbose", 0
+    Command(("fasttext", "skipgram", *files, *settings))()
+    return "fasttext.vec"
+
+
+def _beside_svds(corpus: Path) -> None:
+    weights = api.ppmi(api.build(corpus, preset="prose", max_vocab=_SVDS_WORDS))
+    dims, values = min(300, len(weights) - 1), {}
+
+    def with_cooc() -> None:
+        values["ours"] = np.linalg.norm(api.svd(weights, dims=dims, exponent=1).vectors, axis=0)
+
+    def with_scipy() -> None:
+        values["theirs"] = np.sort(svds(weights.matrix, dims, random_state=0)[1])[::-1]
+
+    ours, theirs = race(call(with_cooc), call(with_scipy))
+    require(np.allclose(values["ours"], values["theirs"], rtol=0.01), "the singular values")
+    report(f"`svd` of the PPMI of {len(weights):,} words", ours, "SciPy's `svds`", theirs, 2)
+
+
+def _a_million_words() -> None:
+    text = corpora.zipf("many.txt", 5_000_000, 5_000_000, string.ascii_lowercase, 1.0)
+    cooc("build", text, "--preset", "prose", "--min-count", 1, "-o", "many.npz")()
+    ours = cooc("svd", "many.npz", "-o", "many.svd.npz")()
+    words = len(api.load("many.svd.npz"))
+    require(words >= 10**6, "the size of the large vocabulary")
+    fits = verdict("the default `--memory`", (ours.megabytes or 0) * 1e6 <= DEFAULT_LIMIT)
+    row(f"`svd` of {words:,} generated words", ours, "", "", "", fits)
+    for name in ("many.txt", "many.npz", "many.svd.npz"):
+        Path(name).unlink()
+
+
+def _import(space: api.Space) -> None:
+    for layout, name in [("word2vec", "export.vec"), ("word2vec-binary", "export.bin")]:
+        api.export(space, layout, name, force=True)
+        ours, theirs = race(
+            cooc("import", name, "-o", "imported.npz"),
+            peer("word2vec", "convert", name, "imported.kv"),
+        )
+        one, other = api.load("imported.npz"), KeyedVectors.load("imported.kv")
+        require(list(one.words) == other.index_to_key, "the imported words")
+        require(np.array_equal(one.vectors, other.vectors), "the imported vectors")
+        report(f"`import` of {layout}", ours, "gensim", theirs, 2)
+
+
+def _evaluate() -> None:
+    """On items made up from the vectors themselves, so that neither score is near zero."""
+    space, dice = api.load("imported.npz"), random.Random(0)
+    words = [word for word in space.words[:_ANALOGY_WORDS] if word.isascii() and word.isalpha()]
+    pairs = [dice.sample(words, 2) for _ in range(3000)]
+    rated = [f"{a}\t{b}\t{space[a] @ space[b] + dice.random() / 5:.3f}" for a, b in pairs]
+    # With b near a, the answer to b − a + c is often c's nearest word.
+    nearest = [(found.query, found.word) for found in api.similar(space, words[:1000], top=1)]
+    questions = [" ".join(sum(dice.sample(nearest, 2), ())) for _ in range(5000)]
+    for job, lines, limit in [("pairs", rated, []), ("analogies", questions, [_ANALOGY_WORDS])]:
+        Path("items.txt").write_text("\n".join([": made up"] * bool(limit) + lines), "utf-8")
+        options = ["--max-vocab", *limit] if limit else []
+        ours, theirs = race(
+            cooc("evaluate", "imported.npz", "items.txt", *options, stdout="ours.tsv"),
+            peer("word2vec", job, "imported.kv", "items.txt", *limit, stdout="theirs.tsv"),
+        )
+        scores = np.loadtxt("ours.tsv", usecols=2), np.loadtxt("theirs.tsv")
+        require(np.allclose(*scores, atol=0.002), f"the scores for {job}")
+        report(f"`evaluate` on {len(lines):,} {job}", ours, "gensim", theirs, 2)
+
+
+def _with_our_words(file: str, space: api.Space) -> api.Space:
+    """A peer's vectors with our words and counts, so that the same rules choose their answers."""
+    theirs = KeyedVectors.load(file) if file.endswith(".kv") else api.import_vectors(file)
+    if isinstance(theirs, api.Space):
+        words, vectors = list(theirs.words), theirs.vectors
+    else:
+        words, vectors = theirs.index_to_key, theirs.vectors
+    rows = Vectors(np.zeros((len(space), vectors.shape[1]), np.float32))
+    for word_id, vector in zip(space.vocabulary.find(words), vectors, strict=True):
+        if word_id is not None:
+            rows.data[word_id] = vector
     return replace(space, rows=rows, norms=rows.norms())
 
 
-def _beside_svds(space: api.Space) -> float:
-    weights, triplets = api.load("ppmi.npz"), []
-    ours, theirs = race(
-        call(lambda: api.svd(weights, memory=_ROOMY)),
-        call(lambda: triplets.append(svds(weights.matrix, SVD_DIMS, random_state=0))),
-    )
-    report("`svd` in Python", ours, "SciPy's `svds`", theirs)
-    left, values, right = triplets[0]
-    reference = _with_vectors(space, (left + right.T) * values**SVD_EXPONENT)
-    queries = space.vocabulary.spell(np.flatnonzero(space.norms)[::_SAMPLE_STEP])
-    one, other = (
-        {(row.query, row.word) for row in api.similar(each, queries, top=10)}
-        for each in (space, reference)
-    )
-    return len(one & other) / len(other)
-
-
-def _queries(space: api.Space) -> None:
-    for_gensim = KeyedVectors(space.vectors.shape[1])
-    for_gensim.add_vectors(space.words, space.vectors)
-    for_gensim.save("vectors.kv")
-    words = space.vocabulary.spell(np.flatnonzero(space.norms))
-
-    def beside_gensim(query: str, queries: list[str]) -> list[Timing]:
-        Path("queries.txt").write_text("\n".join(queries) + "\n", "utf-8")
-        timings = race(
-            cooc(
-                "similar", "vectors.npz", query, "--top", 10, stdin="queries.txt", stdout="ours.tsv"
-            ),
-            peer(
-                "word2vec",
-                "similar",
-                "vectors.kv",
-                stdin="queries.txt",
-                stdout="theirs.tsv",
-                times_itself=True,
-            ),
-        )
-        same_neighbours("ours.tsv", "theirs.tsv")
-        return timings
-
-    ours, theirs = beside_gensim("-", [words[len(words) // 100]])
-    report("One query on vectors", ours, "gensim", theirs, 4)
-    ours, theirs = beside_gensim("--all", words[::_SAMPLE_STEP])
-    report(
-        "`similar --all` on vectors", ours, "gensim loop, scaled", theirs.extended(_SAMPLE_STEP), 10
-    )
-    ours, theirs = race(
-        cooc("similar", "ppmi.npz", "--all", "--top", 10, stdout="ours.tsv"),
-        peer(
-            "topn", "ppmi.npz", usable_cores(), _SAMPLE_STEP, stdout="theirs.tsv", times_itself=True
-        ),
-    )
-    same_neighbours("ours.tsv", "theirs.tsv")
-    report(
-        "`similar --all` on PPMI", ours, "sparse_dot_topn, scaled", theirs.extended(_SAMPLE_STEP), 2
-    )
-
-
-def _other_commands(space: api.Space) -> None:
-    words = space.vocabulary.spell(space.vocabulary.commonest(200)[-3:])
-    for name, question in [("cosine", words[:2]), ("analogy", words)]:
-        ours, theirs = race(
-            cooc(name, "vectors.npz", *question, stdout="ours.tsv"),
-            peer("word2vec", name, "vectors.kv", *question, stdout="theirs.tsv"),
-        )
-        scores = (
-            np.loadtxt(f"{side}.tsv", usecols=2, encoding="utf-8") for side in ("ours", "theirs")
-        )
-        require(np.allclose(*scores, atol=1e-5), f"the scores of {name}")
-        report(f"`{name}`", ours, "gensim", theirs)
-    ours, theirs = race(
-        cooc("export", "vectors.npz", "--to", "word2vec", "-o", "ours.vec"),
-        peer("word2vec", "export", "vectors.kv", "theirs.vec"),
-    )
-    exports = (
-        KeyedVectors.load_word2vec_format(f"{side}.vec")[words] for side in ("ours", "theirs")
-    )
-    require(np.array_equal(*exports), "the exported vectors")
-    report("`export --to word2vec`", ours, "gensim", theirs)
-
-
-def _quality(space: api.Space, files: list[Path]) -> None:
-    """Both sets of vectors have the same words, and are scored by the same code."""
-    skipgram = _with_vectors(space, KeyedVectors.load("skipgram.kv")[space.words])
-    correlations = []
+def _quality(space: api.Space, peers: dict[str, api.Space], files: list[Path]) -> None:
+    heading("Quality", "Measure", "cooc", *peers, "Target")
+    spaces = [space, *peers.values()]
     for file in files:
-        ours, theirs = (
-            api.evaluate(each, file, max_vocab=_ANALOGY_WORDS) for each in (space, skipgram)
-        )
-        if ours.score is None or theirs.score is None:
+        scores = [api.evaluate(each, file, max_vocab=_ANALOGY_WORDS) for each in spaces]
+        values = [found.score for found in scores if found.score is not None]
+        if len(values) < len(spaces):  # a benchmark in another language
             continue
-        is_analogy = ours.metric == "accuracy"
-        target = verdict("no lower", ours.score >= theirs.score) if is_analogy else ""
-        name = f"{file.name}, {ours.metric} on {ours.used:,} of {ours.total:,}"
-        row(name, f"{ours.score:.3f}", f"{theirs.score:.3f}", target)
-        if not is_analogy:
-            correlations.append((ours.score, theirs.score))
-    if correlations:
-        ours, theirs = np.mean(correlations, axis=0)
-        row("Mean ρ", f"{ours:.3f}", f"{theirs:.3f}", verdict("0.04 above", ours >= theirs + 0.04))
+        name = f"{file.name}, {scores[0].metric} on {scores[0].used:,} of {scores[0].total:,}"
+        is_ahead = values[0] > max(values[1:])
+        row(name, *(f"{value:.3f}" for value in values), verdict("ahead", is_ahead))
+        if scores[0].metric == "precision@10":
+            queries = [word for word, *_ in read_benchmark(file, "utf-8", None).items]
+            _faults_of_lists(spaces, queries)
+
+
+def _faults_of_lists(spaces: list[api.Space], queries: list[str]) -> None:
+    rare, alike = [], []
+    for space in spaces:
+        found = api.similar(space, queries, top=10, on_error=lambda _: None)
+        ids = space.vocabulary.find([neighbour.word for neighbour in found])
+        rare.append(np.mean(space.counts[np.array(ids)] < _RARE))
+        alike.append(np.mean([one.query[:_SAME_START] == one.word[:_SAME_START] for one in found]))
+    for name, shares, most in [
+        (f"Those neighbours seen under {_RARE} times", rare, 0.05),
+        (f"Those that share the query's first {_SAME_START} letters", alike, 0.15),
+    ]:
+        target = verdict(f"at most {most:.0%}", shares[0] <= most)
+        row(name, *(f"{share:.1%}" for share in shares), target)

@@ -11,9 +11,9 @@ import numpy as np
 def context_matrix(counts, common):
     """The five weighted matrices side by side, with the `common` words as contexts."""
     matrices = [naive.ppmi(counts.matrix.toarray().astype(float), 0.75)]
-    for cells in counts.word_order:
+    for cells, scale in zip(counts.word_order, [0.9, 0.675], strict=True):
         right = cells.dense(len(counts)).astype(float)
-        matrices += [0.9 * naive.ppmi(right, 0.75), 0.9 * naive.ppmi(right.T, 0.75)]
+        matrices += [scale * naive.ppmi(right, 0.75), scale * naive.ppmi(right.T, 0.75)]
     return np.hstack([matrix[:, common] for matrix in matrices])
 
 
@@ -47,10 +47,11 @@ def vectors(counts, dims, common, strongest=None):
     matrix = context_matrix(counts, common)
     fitted = matrix[common]
     if strongest:
-        fitted = np.where(fitted >= np.sort(fitted)[:, [-strongest]], fitted, 0)
+        fitted = np.where(fitted >= np.sort(fitted)[:, [-strongest]].clip(1.25), fitted, 0)
     _, values, right = np.linalg.svd(fitted, full_matrices=False)
     units = naive.units(matrix @ right[:dims].T * values[:dims] ** (0.25 - 1))
     units = naive.units(units - units.mean(axis=0))
     spelled = guesses(counts.words, counts.words, counts.counts, units)
-    record = np.average((units * spelled).sum(axis=1), weights=counts.counts)
-    return naive.units(units + round(min(3.5 * max(record, 0) ** 2, 1), 2) * spelled)
+    cosines, shares = units @ spelled.T, counts.counts / counts.counts.sum()
+    record = shares @ cosines.diagonal() - shares @ cosines @ shares
+    return naive.units(units + round(min(1.7 * max(record, 0), 1), 2) * spelled)

@@ -11,28 +11,21 @@ def train(tokens: str, output: str, threads: str) -> None:
     Word2Vec(corpus_file=tokens, sg=1, workers=int(threads), **settings).wv.save(output)
 
 
-def similar(vectors: KeyedVectors) -> None:
-    for query in sys.stdin.read().split():
-        for rank, (word, score) in enumerate(vectors.most_similar(query, topn=10), 1):
-            print(f"{query}\t{rank}\t{word}\t{score:.6f}")
+def convert(source: str, output: str) -> None:
+    """To gensim's own format, which is its fastest to open."""
+    KeyedVectors.load_word2vec_format(source, binary=source.endswith(".bin")).save(output)
 
 
-def cosine(vectors: KeyedVectors, a: str, b: str) -> None:
-    print(a, b, vectors.similarity(a, b), sep="\t")
+def pairs(vectors: str, benchmark: str) -> None:
+    print(KeyedVectors.load(vectors).evaluate_word_pairs(benchmark)[1].statistic)
 
 
-def analogy(vectors: KeyedVectors, a: str, b: str, c: str) -> None:
-    for rank, (word, score) in enumerate(vectors.most_similar([b, c], [a], topn=5), 1):
-        print(rank, word, score, sep="\t")
-
-
-def export(vectors: KeyedVectors, output: str) -> None:
-    vectors.save_word2vec_format(output)
+def analogies(vectors: str, benchmark: str, words: str) -> None:
+    print(KeyedVectors.load(vectors).evaluate_word_analogies(benchmark, int(words))[0])
 
 
 if __name__ == "__main__":
-    job, first, *rest = sys.argv[1:]
-    subject = first if job == "train" else KeyedVectors.load(first)  # gensim's fastest format
+    job, *arguments = sys.argv[1:]
     started = time.perf_counter()
-    globals()[job](subject, *rest)
+    globals()[job](*arguments)
     print(time.perf_counter() - started, file=sys.stderr)

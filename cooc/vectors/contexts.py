@@ -24,6 +24,8 @@ from cooc.vectors.association import Margins
 from cooc.vectors.scratch import store_transposed
 from cooc.vectors.weighting import weigh
 
+_FADING = 0.75  # The word two places away weighs this share of the next word.
+
 
 @dataclass(frozen=True)
 class _Position:
@@ -53,13 +55,14 @@ class Contexts:
             self._positions = [_Position(window, partial(self._as_given, window))]
         else:
             self._positions = [self._weighted(window, Margins.of(space, resources), 1.0)]
-        for right in space.word_order if order_weight else ():
+        for distance, right in enumerate(space.word_order if order_weight else (), 1):
+            scale = order_weight * _FADING ** (distance - 1)
             # b is to the left of a exactly as often as a is to the right of b.
             left = store_transposed(right, resources.band_cells, resources.share(Reduce.SOLVER))
             rows, columns = _row_totals(right, resources), _row_totals(left, resources)
             self._positions += [
-                self._weighted(right, Margins(rows, columns, rows.sum()), order_weight),
-                self._weighted(left, Margins(columns, rows, rows.sum()), order_weight),
+                self._weighted(right, Margins(rows, columns, rows.sum()), scale),
+                self._weighted(left, Margins(columns, rows, rows.sum()), scale),
             ]
         self.width = len(self._positions) * len(common)
 
@@ -73,8 +76,15 @@ class Contexts:
         band = weights.band(rows)
         return band.where(self.place_among_common[band.indices] >= 0)
 
+    def most_cells(self) -> I64:
+        """A bound on the cells in each row."""
+        sizes = np.zeros(len(self.place_among_common), np.int64)
+        for position in self._positions:
+            sizes += np.minimum(position.source.sizes, len(self.common))
+        return sizes
+
     def bands(self, cells: int, cells_per_row: int = 0) -> list[slice]:
-        """Bands of at most so many cells, if each row also costs as much as `cells_per_row`."""
+        """Bands that read at most so many cells, if each row also costs `cells_per_row`."""
         sizes = np.full(len(self.place_among_common), cells_per_row)
         for position in self._positions:
             sizes += position.source.sizes

@@ -4,12 +4,13 @@ With A ≈ U·Σ·Vᵀ for the common words' rows, any row times V is that word'
 solver sees a matrix of bounded size, however large the corpus is.
 """
 
+from bisect import bisect_right
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from cooc.base.arrays import F32, divide_or_zero
+from cooc.base.arrays import F32, I64, divide_or_zero
 from cooc.base.errors import DataError
 from cooc.model.rows import Cells, cut_bands
 from cooc.runtime.allocator import return_freed_memory
@@ -18,11 +19,14 @@ from cooc.vectors import solver
 from cooc.vectors.algebra import Panels, column_sizes, lengths, transposed
 from cooc.vectors.contexts import Contexts, as_cells
 
-# The most cells that the solver sees. Each of 20,000 words then keeps its 1,500 strongest contexts,
-# which gives vectors as good as all of them do.
-MOST_CELLS = 30_000_000
+# The most cells that the solver sees. From about 50 MB of text the common words have more, and the
+# longest rows then keep only their strongest weights.
+MOST_CELLS = 32_000_000
+# From that size on the solver also leaves out weights below this. They are a third of the cells,
+# and so of its time, but they barely move the dimensions.
+_WEAK = 1.25
 # A word has a vector only if the dimensions hold this share of the length of its row. In real text
-# they hold more than 0.03 of every row, and the solver's error is below 0.01.
+# they hold a tenth or more of every row, and the solver's error is far smaller.
 _LEAST_DESCRIBED = 0.02
 
 
@@ -38,9 +42,8 @@ class Fit:
     context_vectors: Panels  # V
 
     @classmethod
-    def of(cls, contexts: Contexts, dims: int, is_cut: bool, resources: Resources) -> "Fit":
-        """With `is_cut`, each word keeps only its share of `MOST_CELLS`."""
-        columns = _common_words_by_context(contexts, is_cut, resources)
+    def of(cls, contexts: Contexts, dims: int, resources: Resources) -> "Fit":
+        columns = _common_words_by_context(contexts, resources)
         if not len(columns.data):
             raise DataError(
                 "No pair is commoner than chance, so there are no vectors. Use more text."
@@ -79,13 +82,14 @@ class Fit:
         return vectors
 
 
-def _common_words_by_context(contexts: Contexts, is_cut: bool, resources: Resources) -> Cells:
+def _common_words_by_context(contexts: Contexts, resources: Resources) -> Cells:
     """Aᵀ: a row for each context, and a column for each common word."""
     is_common = contexts.place_among_common >= 0
+    longest = _longest_row(contexts.most_cells()[contexts.common])
 
     def common_rows(rows: slice) -> Cells:
         band = contexts.band(rows)[np.flatnonzero(is_common[rows])]
-        return as_cells(_strongest(band, MOST_CELLS // len(contexts.common)) if is_cut else band)
+        return as_cells(band if longest is None else _strongest(band, longest))
 
     wanted = [rows for rows in contexts.bands(resources.band_cells) if is_common[rows].any()]
     bands = list(resources.run("Weighting", common_rows, wanted))
@@ -95,8 +99,18 @@ def _common_words_by_context(contexts: Contexts, is_cut: bool, resources: Resour
     return columns
 
 
+def _longest_row(sizes: I64) -> int | None:
+    """The length to which rows must be cut to have `MOST_CELLS` in all, or None if they fit."""
+    if sizes.sum() <= MOST_CELLS:
+        return None
+    limits = range(int(sizes.max()))
+    return bisect_right(limits, MOST_CELLS, key=lambda limit: np.minimum(sizes, limit).sum()) - 1
+
+
 def _strongest(band: csr_array, most: int) -> csr_array:
-    """The band with only the `most` largest weights of each row."""
+    """The band without weak weights, and with only the `most` largest of each row."""
+    band.data *= band.data >= _WEAK
+    band.eliminate_zeros()
     for row in np.flatnonzero(np.diff(band.indptr) > most):
         weights = band.data[band.indptr[row] : band.indptr[row + 1]]
         weights[np.argpartition(weights, -most)[:-most]] = 0

@@ -18,7 +18,6 @@ from cooc.base.arguments import StrPath, public
 from cooc.base.arrays import F32, I64
 from cooc.base.errors import DataError, require_range
 from cooc.model.origin import PpmiSettings, SvdSettings
-from cooc.model.rows import Cells
 from cooc.model.space import Space
 from cooc.runtime.allocator import return_freed_memory
 from cooc.runtime.blas import single_threaded_blas
@@ -72,9 +71,7 @@ def svd(
     """
     settings = _settings(space, dims, exponent, bool(add_contexts))
     common = np.sort(space.vocabulary.commonest(_COMMON_WORDS))
-    matrices = [space.cells("svd"), *(space.word_order if settings.order_weight else ())]
-    cells = _most_cells(matrices, common)
-    resources = _reserve(space, settings, cells, Resources.of(threads, memory, progress))
+    resources = _reserve(space, settings, common, Resources.of(threads, memory, progress))
     destination = Destination(output, "svd", [space.path], force)
 
     smoothing = _SMOOTHING if len(space) > _FEW_WORDS else _FEW_WORDS_SMOOTHING
@@ -83,7 +80,7 @@ def svd(
     def projected() -> Iterator[F32]:
         contexts = Contexts(space, common, smoothing, settings.order_weight, resources)
         with single_threaded_blas():
-            fit = fitting.Fit.of(contexts, settings.dims, cells > fitting.MOST_CELLS, resources)
+            fit = fitting.Fit.of(contexts, settings.dims, resources)
         return_freed_memory()
         project = partial(
             fit.project, exponent=settings.exponent, add_contexts=settings.add_contexts
@@ -94,7 +91,8 @@ def svd(
     if settings.centred:
         vectors = store_vectors(projected(), settings.dims)
         return_freed_memory()
-        refiner = Refiner(vectors, space.vocabulary, resources)
+        with single_threaded_blas():
+            refiner = Refiner(vectors, space.vocabulary, resources)
         settings, bands = replace(settings, spelling=refiner.spelling_weight), refiner.bands()
     else:
         bands = projected()
@@ -131,21 +129,17 @@ def _default_dims(words: int, tokens: int) -> int:
     return max(1, min(max(_LEAST_DIMS, by_tokens), defaults.USUAL_DIMS, words - 1))
 
 
-def _most_cells(matrices: list[Cells], common: I64) -> int:
-    """A bound on the cells that the common words have with each other, in all positions."""
-    cells = [int(np.minimum(matrix.sizes_of(common), len(common)).sum()) for matrix in matrices]
-    return cells[0] + 2 * sum(cells[1:])
-
-
-def _reserve(space: Space, settings: SvdSettings, cells: int, resources: Resources) -> Resources:
+def _reserve(space: Space, settings: SvdSettings, common: I64, resources: Resources) -> Resources:
     """Each step frees its large arrays before the next, so the largest step decides."""
-    dims, words = settings.dims, min(len(space), _COMMON_WORDS)
+    dims, words = settings.dims, len(common)
+    # A cell of word order serves twice: to the right of one word, and to the left of the other.
+    sources = [space.cells("svd"), *2 * (space.word_order if settings.order_weight else ())]
+    cells = sum(int(np.minimum(source.sizes_of(common), words).sum()) for source in sources)
     matrix = 8 * min(cells, fitting.MOST_CELLS)
-    positions = 5 if settings.order_weight else 1
     steps = [
         2 * matrix,  # the matrix and its transpose
         matrix + solver.memory_needed(words, dims, resources.threads),
-        matrix + 4 * (dims + PANEL) * words * (2 + positions),  # U twice, and V
+        matrix + 4 * (dims + PANEL) * words * (2 + len(sources)),  # U twice, and V
         spelling.memory_needed(space.vocabulary, dims) if settings.centred else 0,
     ]
     return resources.reserve(

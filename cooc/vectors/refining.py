@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cooc.base.arrays import F32, I64
+from cooc.base.arrays import F32, F64, I64
 from cooc.model.rows import Vectors, even_slices
 from cooc.model.vocabulary import Vocabulary
 from cooc.runtime.resources import Resources
@@ -18,10 +18,9 @@ from cooc.vectors.spelling import (
     trust_in,
 )
 
-# Spelling weighs this many times the square of its record, which is how well it predicts the
-# vectors of this corpus. The record is about 0.3 in English and 0.45 in Korean, whose best weights
-# are 0.35 and 0.75. Where words are mere codes, it is 0.
-_WEIGHT_PER_SQUARED_RECORD = 3.5
+# Spelling weighs this many times its record, which is how well it predicts the vectors of this
+# corpus. The record is about 0.2 in English, 0.45 in Korean, and 0 where words are mere codes.
+_WEIGHT_PER_RECORD = 1.7
 _RECORD_WORDS = 10_000  # the commonest, which make up most of any text
 _CELLS_PER_WORD = 256  # A word's n-grams, at most, take as much memory as so many cells.
 
@@ -47,7 +46,7 @@ class Refiner:
         self._ngrams = NgramVectors(
             hashes, vocabulary, teachers, self._centred, vectors.dims, resources
         )
-        weight = _WEIGHT_PER_SQUARED_RECORD * max(0.0, self._record(teachers)) ** 2
+        weight = _WEIGHT_PER_RECORD * max(0.0, self._record(teachers))
         # However good its record, spelling never counts for more than a word's own contexts.
         self.spelling_weight = round(min(weight, 1.0), 2)
 
@@ -62,16 +61,19 @@ class Refiner:
         return vectors, guesses * vectors.any(axis=1, keepdims=True)
 
     def _record(self, teachers: I64) -> float:
-        """The mean cosine between a token's vector and the guess for it, over the common words."""
+        """The mean cosine of a token's vector with its own guess, less that with any other's."""
         counts = self._vocabulary.counts
         ids = np.sort(teachers[np.argsort(-counts[teachers], kind="stable")[:_RECORD_WORDS]])
+        shares = counts[ids] / counts[ids].sum()
 
-        def cosines(batch: slice) -> F32:
-            return np.einsum("ij,ij->i", *self._with_guesses(ids[batch]))
+        def weighted_sums(batch: slice) -> tuple[F64, F64, F64]:
+            vectors, guesses = self._with_guesses(ids[batch])
+            cosines = np.einsum("ij,ij->i", vectors, guesses)
+            return shares[batch] @ cosines, shares[batch] @ vectors, shares[batch] @ guesses
 
-        batches = even_slices(len(ids), BATCH_WORDS)
-        all_cosines = np.concatenate(list(self._resources.map(cosines, batches)))
-        return float(np.average(all_cosines, weights=counts[ids]))
+        sums = self._resources.map(weighted_sums, even_slices(len(ids), BATCH_WORDS))
+        mean_cosine, mean_vector, mean_guess = (np.sum(each, 0) for each in zip(*sums, strict=True))
+        return float(mean_cosine - mean_vector @ mean_guess)
 
     def bands(self) -> Iterator[F32]:
         def refine(rows: slice) -> F32:

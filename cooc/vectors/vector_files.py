@@ -25,7 +25,7 @@ _SHOWN_BYTES = 40  # of a word or line in a message
 
 _HEADER = re.compile(rb"[ \t]*(\d{1,12})[ \t]+(\d{1,12})[ \t]*\r?\n")
 _NUMBER = re.compile(rb"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
-_CONTROL_CODE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_NOT_IN_TEXT = re.compile(rb"[\x00-\x08\x0e-\x1f]| [^ \n]*[\x80-\xff]")
 _OTHER_FILES = {
     rb"\xba\x16\x4f\x2f": "a fastText model. Give the .vec file that was saved beside it",
     rb"\x80[\x02-\x05]": "a pickle, such as gensim's. Save it with `save_word2vec_format` first",
@@ -74,9 +74,8 @@ class VectorFile:
         """Text has a word and numbers on its first line. If damaged, it still has no odd bytes."""
         if _trailing_numbers(_first_line(start)) >= self.dims:
             return False
-        sample = start[:_SNIFFED_BYTES]
-        first_vector = sample.partition(b" ")[2][: 4 * self.dims].partition(b"\n")[0]
-        return bool(_CONTROL_CODE.search(sample)) or not first_vector.isascii()
+        # In text, only a line's first field may be more than ASCII.
+        return bool(_NOT_IN_TEXT.search(start[:_SNIFFED_BYTES]))
 
     def batches(self) -> Iterator[Batch]:
         is_binary, words = self.layout == "word2vec-binary", 0

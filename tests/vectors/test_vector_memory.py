@@ -31,10 +31,10 @@ def test_evaluate_on_a_long_benchmark(hello_file):
 
 
 def test_svd_of_many_words():
-    text = zipf_text(900_000, 10**7)
+    text = zipf_text(400_000, 10**7)
     counts = cooc.build(lines=[text], word_order=True, output="matrix.npz")
-    assert len(counts) > 200_000
-    within_or_advised("svd", "matrix.npz", "--dims", 32)
+    assert len(counts) > 100_000
+    within_or_advised("svd", "matrix.npz", "--dims", 8)
 
 
 def test_svd_of_many_dimensions():

@@ -1,10 +1,9 @@
-import random
 from pathlib import Path
 
 import naive
+import naive_vectors
 import numpy as np
 import pytest
-import naive_vectors
 from hypothesis import assume, given
 from support import ROOT, cramped, refusal, rows, run, small_spaces
 
@@ -84,17 +83,19 @@ def test_merged_counts_give_the_same_vectors(prose_text, prose_vectors):
 
 
 def test_word_order_tells_apart_what_a_window_cannot():
-    """Each `pre` word comes just before a noun, and each `post` word just after the same nouns."""
-    dice, lines = random.Random(0), []
-    for _ in range(6000):
-        noun, other = f"n{dice.randrange(320)}", dice.randrange(5)
-        lines.append(dice.choice([f"{'abcde'[other]} {noun}", f"{noun} {'vwxyz'[other]}"]))
-    space = cooc.svd(cooc.build(lines=lines, boundary="line", word_order=True), dims=4)
-    assert {row.word for row in cooc.similar(space, "a", top=4)} == set("bcde")
-    assert cooc.cosine(space, "a", "z") < cooc.cosine(space, "a", "b") - 0.2
+    """`a` and `b` come just before some nouns, and `y` and `z` just after the same ones."""
+    lines = [f"{before} n{noun}" for noun in range(20) for before in "ab"]
+    lines += [f"n{noun} {after}" for noun in range(20) for after in "yz"]
+    lines += [f"p{n} q{n}" for n in range(200)]
+    for word_order in (True, False):
+        space = cooc.svd(cooc.build(lines=lines, boundary="line", word_order=word_order))
+        assert cooc.cosine(space, "a", "b") > 0.99
+        assert (cooc.cosine(space, "a", "z") < 0.8) == word_order
 
 
-@pytest.mark.parametrize("options", [{"word_order": False}, {"window": "whole"}, {"window": (0, 2)}])
+@pytest.mark.parametrize(
+    "options", [{"word_order": False}, {"window": "whole"}, {"window": (0, 2)}]
+)
 def test_other_counts_give_vectors(prose_text, options):
     space = cooc.svd(cooc.build(lines=[prose_text], tokenizer="words", max_vocab=400,
                                 boundary="paragraph", **options), dims=10)  # fmt: skip

@@ -30,4 +30,4 @@ def test_ppmi_needs_counts(hello):
     "option", ["--shift=0", "--shift=nan", "--smoothing=-1", "--smoothing=nan"]
 )
 def test_senseless_settings(hello_file, option):
-    assert option.split("=")[0] in refusal("ppmi", hello_file, option, status=2)
+    assert option.split("=")[0].lstrip("-") in refusal("ppmi", hello_file, option, status=2)
