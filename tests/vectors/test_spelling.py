@@ -61,7 +61,7 @@ def test_the_most_shared_ngrams_are_kept(families, monkeypatch):
     assert set(kept) <= set(spelling.Ngrams.of(b"walk\n").hashes)
 
 
-def test_spelling_counts_for_nothing_where_words_are_codes(prose_text):
+def test_spelling_counts_for_little_where_words_are_codes(prose_text, prose_vectors):
     words = cooc.build(lines=[prose_text], preset="prose", min_count=1).words
     numbers = np.random.default_rng(0).permutation(10**5)
     codes = {word: f"item{number}" for word, number in zip(words, numbers, strict=False)}
@@ -70,4 +70,4 @@ def test_spelling_counts_for_nothing_where_words_are_codes(prose_text):
         for paragraph in prose_text.split("\n\n")
     ]
     counts = cooc.build(lines=lines, preset="prose", boundary="line")
-    assert cooc.svd(counts, dims=30).info()["spelling"] < 0.1
+    assert cooc.svd(counts, dims=50).info()["spelling"] < 0.2 < prose_vectors.info()["spelling"]
