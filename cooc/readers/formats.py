@@ -57,7 +57,7 @@ FORMATS = {
         Format("tsv", "rows", "delimited", (".tsv", ".tab")),
         Format("jsonl", "rows", "json_lines", (".jsonl", ".ndjson")),
         Format("json", "rows", "json_documents", (".json",)),
-        Format("parquet", "rows", "parquet", (".parquet", ".pq"), "tables", 64 * MIB),
+        Format("parquet", "rows", "parquet", (".parquet", ".pq"), "tables", 88 * MIB),
         Format("xlsx", "rows", "workbooks", (".xlsx", ".xlsm"), "tables", 24 * MIB),
         Format("conllu", "documents", "treebanks", (".conllu",)),
         Format("html", "text", "web_pages", (".html", ".htm", ".xhtml"), "documents", 6 * MIB),

@@ -45,7 +45,8 @@ class Target:
 
     def data(self, text: str) -> None:
         """Line ends and indentation in the source are not part of the text's layout."""
-        self.write(_WHITE_SPACE.sub(" ", text))
+        is_tidy = "  " not in text and "\n" not in text and "\t" not in text  # quicker than `sub`
+        self.write(text if is_tidy else _WHITE_SPACE.sub(" ", text))
 
     def write(self, text: str) -> None:
         if self._hidden:

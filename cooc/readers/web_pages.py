@@ -1,12 +1,16 @@
 """HTML: the text that a browser shows in the page."""
 
+import os
 import re
 from collections.abc import Iterator
+from typing import IO
 
 from lxml import etree
 
+from cooc.base.errors import DataError
 from cooc.readers.decoding import encode_text
 from cooc.readers.markup import LINE, NOTHING, PARAGRAPH, SPACE, Target, parse
+from cooc.readers.opening import is_seekable
 from cooc.readers.request import Request
 
 _HIDDEN = "title script style template noscript iframe noframes svg annotation rt rp datalist"
@@ -28,8 +32,28 @@ def read(request: Request) -> Iterator[str]:
     target = _Page()
     # `huge_tree` lifts limits past which the parser drops the rest of a page in silence.
     parser = etree.HTMLParser(target=target, encoding="utf-8", no_network=True, huge_tree=True)
+    return parse(parser, target, _within_memory(request), request)
+
+
+def cost(file: IO[bytes]) -> int:
+    """The HTML parser builds no tree, but it keeps all that it has been fed.
+
+    That is UTF-8, which may take twice the bytes of the file's own encoding.
+    """
+    return 2 * file.seek(0, os.SEEK_END)
+
+
+def _within_memory(request: Request) -> Iterator[bytes]:
+    """The page as UTF-8. The size of a pipe or compressed file is learnt only by reading it."""
     data = (encode_text(text, request.name, request.reading) for text in request.text())
-    return parse(parser, target, data, request)
+    is_reserved, size = is_seekable(request.source), 0
+    for block in data:
+        size += len(block)
+        try:
+            request.input.require_memory(0 if is_reserved else size)
+        except DataError:  # The advice must be enough for the whole page.
+            request.input.require_memory(size + sum(map(len, data)))
+        yield block
 
 
 class _Page(Target):

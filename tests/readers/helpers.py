@@ -1,5 +1,6 @@
 """Putting batches together again as whole documents, while checking what `Documents` promises."""
 
+import sys
 import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +15,11 @@ from cooc.readers.decoding import check_utf8
 from cooc.readers.reading import read_sources, reading_cost
 from cooc.readers.sources import find_sources
 from cooc.runtime.resources import Resources
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 
 @dataclass
@@ -93,6 +99,11 @@ def write(name, content, encoding="utf-8"):
     Path(name).parent.mkdir(parents=True, exist_ok=True)
     Path(name).write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
     return name
+
+
+def with_window(bits, text):
+    stream = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: bits})
+    return stream.compress(text.encode()) + stream.flush()
 
 
 def write_xlsx(name, **sheets):

@@ -7,17 +7,12 @@ import shutil
 import sys
 
 import pytest
-from readers.helpers import error, texts, words, write
+from readers.helpers import error, texts, with_window, words, write, zstd
 
 from cooc.model.settings import ReadingSettings
 from cooc.readers.opening import is_compressed
 from cooc.readers.reading import reading_cost
 from cooc.readers.sources import named_source
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 COMPRESS = {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress, "zst": zstd.compress}
 each_kind = pytest.mark.parametrize("suffix", COMPRESS)
@@ -27,11 +22,6 @@ TEXT = " ".join(map(str, random.Random(0).choices(range(10**6), k=30_000)))
 def on_stdin(monkeypatch, data):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
     return "-"
-
-
-def with_window(bits, text):
-    stream = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: bits})
-    return stream.compress(text.encode()) + stream.flush()
 
 
 @each_kind

@@ -111,7 +111,8 @@ def test_docx_from_another_writer():
     assert texts("a.docx") == ["Tea\n\nmilk"]
 
 
-def test_pdf():
+def test_pdf(monkeypatch):
+    monkeypatch.setattr("cooc.readers.pdf._BYTES_PER_OPENING", 2000)
     pages = [["A rose gar-", "den and", "tea"], [], *([f"page{number}"] for number in range(40))]
     [document] = read(write_pdf("a.pdf", pages))
     assert document.text.startswith("A rose garden and\ntea\n")
