@@ -2,12 +2,15 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
 import numpy as np
 
 from cooc.base.arrays import I64
 from cooc.base.errors import DataError
+
+Item = TypeVar("Item")
 
 SEPARATORS = (
     " \n\r\t\v\f\0\x1c\x1d\x1e\x1f\x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007"
@@ -67,6 +70,21 @@ def _after_last_separator(data: bytes, stop: int | None = None) -> int:
         if (found := data.rfind(separator, cut, stop)) >= 0:
             cut = found + len(separator)
     return cut
+
+
+def in_batches(
+    items: Iterable[Item], size: int, size_of: Callable[[Any], int] = len
+) -> Iterator[list[Item]]:
+    """Consecutive items, in lists that end once their sizes add up to `size`."""
+    batch, filled = [], 0
+    for item in items:
+        batch.append(item)
+        filled += size_of(item) + 1  # so that empty items fill a batch too
+        if filled >= size:
+            yield batch
+            batch, filled = [], 0
+    if batch:
+        yield batch
 
 
 def line_starts(text: bytes) -> I64:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
 
 from cooc.base.errors import DataError
 from cooc.model.documents import Documents
@@ -165,9 +164,3 @@ def _is_utf8(head: bytes) -> bool:
     except UnicodeDecodeError:
         return False
     return True
-
-
-def read_lines(path: Any, settings: Any) -> list[str]:  # OLD
-    from cooc.readers.lists import read_text_lines
-
-    return read_text_lines(path, settings.reading.encoding)

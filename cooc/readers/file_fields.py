@@ -60,7 +60,9 @@ class NamePattern:
         # as little as they can, and when they take as much.
         is_long = [term == "*" or term.endswith("+}") for term in terms[1::2]]
         self._first = _expression(literals, names, is_long)
-        self._second = self._first if any(is_long) else _expression(literals, names, None)
+        self._second = _expression(
+            literals, names, is_long if any(is_long) else [True] * len(names)
+        )
 
     def fields(self, source: Source) -> dict[str, str]:
         tails = path_tails(os.path.abspath(source.path))
@@ -84,13 +86,11 @@ class NamePattern:
         )
 
 
-def _expression(
-    literals: list[str], names: list[str], is_long: list[bool] | None
-) -> re.Pattern[str]:
-    """Fields that are long take as much as they can, and the others as little. None is all."""
+def _expression(literals: list[str], names: list[str], is_long: list[bool]) -> re.Pattern[str]:
+    """Fields that are long take as much as they can, and the others as little."""
     expression = re.escape(literals[0])
     for number, name in enumerate(names):
-        repeat = ("+" if name else "*") + ("" if is_long is None or is_long[number] else "?")
+        repeat = ("+" if name else "*") + ("" if is_long[number] else "?")
         expression += f"([^/]{repeat}){re.escape(literals[number + 1])}"
     return re.compile(expression, re.IGNORECASE)
 

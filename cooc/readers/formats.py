@@ -63,7 +63,7 @@ FORMATS = {
         Format("html", "text", "web_pages", (".html", ".htm", ".xhtml"), "documents", 6 * MIB),
         Format("xml", "text", "xml_documents", (".xml", ".tei"), "documents", 6 * MIB),
         Format("docx", "text", "word_documents", (".docx",), "documents", 6 * MIB),
-        Format("pdf", "text", "pdf", (".pdf",), "documents", 16 * MIB),
+        Format("pdf", "text", "pdf", (".pdf",), "documents", 24 * MIB),
     ]
 }
 _BY_EXTENSION = {

@@ -45,6 +45,7 @@ class Cursor:
                 return self._text[self._at : self._at + 1]
 
     def value(self) -> Any:
+        """Parse the next value, reading on for as long as it may only be cut short."""
         self.peek()
         while True:
             try:
@@ -73,6 +74,7 @@ class Cursor:
         self.take(closing)
 
     def take(self, allowed: str) -> str:
+        """Step over one of some punctuation marks."""
         found = self.peek()
         if not found or found not in allowed:
             error = json.JSONDecodeError(f"Expecting {allowed!r}", "", 0)
@@ -110,6 +112,7 @@ def _batches(request: Request) -> Iterator[list[Any]]:
 
 
 def _rows(cursor: Cursor, request: Request) -> Iterator[Any]:
+    """Each value and each item of a list is a row, except in a file that is a single object."""
     if cursor.peek() == "{":
         try:
             first = cursor.value()

@@ -7,9 +7,12 @@ from typing import Any
 from cooc.base.errors import UsageError
 from cooc.model.documents import Documents
 from cooc.readers import plain, tables
+from cooc.readers.cutting import in_batches
 from cooc.readers.decoding import encode_text
 from cooc.readers.request import Request
 from cooc.readers.tagged import TaggedBatch
+
+_TOKENS_AT_ONCE = 4096  # so that a long document is cut into blocks too
 
 
 def read_lines(lines: Iterable[str], request: Request) -> Iterator[Documents]:
@@ -21,17 +24,8 @@ def read_lines(lines: Iterable[str], request: Request) -> Iterator[Documents]:
             line = line if line.endswith("\n") else line + "\n"
             yield encode_text(line, f"lines=, line {number}", request.reading)
 
-    return plain.as_documents(_joined(ended(), request.block_bytes), request, unchecked=False)
-
-
-def _joined(data: Iterable[bytes], size: int) -> Iterator[bytes]:
-    held = bytearray()
-    for more in data:
-        held += more
-        if len(held) >= size:
-            yield bytes(held)
-            held.clear()
-    yield bytes(held)
+    blocks = map(b"".join, in_batches(ended(), request.block_bytes))
+    return plain.as_documents(blocks, request, unchecked=False)
 
 
 def read_table(table: Any, request: Request) -> Iterator[Documents]:
@@ -41,28 +35,18 @@ def read_table(table: Any, request: Request) -> Iterator[Documents]:
 
 
 def read_documents(documents: Iterable[Any], request: Request) -> Iterator[Documents]:
-    kinds = groupby(documents, lambda document: isinstance(document, str))
-    for are_strings, alike in kinds:
-        if are_strings:
-            yield from tables.as_documents(_as_rows(alike, request.block_bytes), request)
-        else:
-            yield from _from_tokens(alike, request)
-        for _, others in kinds:
+    runs = groupby(documents, lambda document: isinstance(document, str))
+    for number, (are_strings, run) in enumerate(runs):
+        if number:
             raise UsageError(
                 "documents= must be all strings or all lists of tokens, but it also has "
-                f"{repr(next(others))[:60]}."
+                f"{repr(next(run))[:60]}."
             )
-
-
-def _as_rows(texts: Iterable[str], size: int) -> Iterator[tables.Rows]:
-    batch, filled = [], 0
-    for text in texts:
-        batch.append(text)
-        filled += len(text) + 1
-        if filled >= size:
-            yield tables.Rows([batch], {})
-            batch, filled = [], 0
-    yield tables.Rows([batch], {})
+        if are_strings:
+            rows = (tables.Rows([texts], {}) for texts in in_batches(run, request.block_bytes))
+            yield from tables.as_documents(rows, request)
+        else:
+            yield from _from_tokens(run, request)
 
 
 def _from_tokens(documents: Iterable[Any], request: Request) -> Iterator[Documents]:
@@ -80,9 +64,6 @@ def _from_tokens(documents: Iterable[Any], request: Request) -> Iterator[Documen
                 yield batch.take()
     if not batch.is_empty:
         yield batch.take()
-
-
-_TOKENS_AT_ONCE = 4096  # so that a long document is cut into blocks too
 
 
 def _as_tokens(document: Any) -> list[str]:

@@ -19,7 +19,8 @@ def as_rows(batches: Iterable[list[Any]], request: Request) -> Iterator[Rows]:
     """Rows from JSON values: objects, or strings that are nothing but the text."""
     texts = list(dict.fromkeys(map(field_key, text_names(request))))
     names: dict[str, None] = {}  # every column so far
-    count, only = 0, None
+    count = 0
+    only = None  # without --text, the key of a first row that has just one
 
     def wanted(name: str) -> bool:
         if len(names) < MAX_FIELDS or field_key(name) in texts:

@@ -17,6 +17,8 @@ from cooc.runtime.resources import Resources
 
 
 class Request:
+    """One source, with the job's options and what it wants of the documents in it."""
+
     def __init__(
         self,
         source: Source,

@@ -14,6 +14,8 @@ from cooc.readers.request import Request
 
 
 class TaggedBatch:
+    """Add documents and their words until it `is_full`, then `take` the batch and go on."""
+
     def __init__(self, request: Request) -> None:
         self._request = request
         self._clear()

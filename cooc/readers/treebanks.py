@@ -33,6 +33,8 @@ class _Sentence:
     text: str = ""
     begins_paragraph: bool = False
     document: dict[str, str] | None = None  # the fields of the document that it begins
+    in_heading: bool = False  # whether a comment is still about that document
+    last_joined: int = 0  # the id of the last word in the latest token of several words
 
 
 def read(request: Request) -> Iterator[Documents]:
@@ -58,7 +60,7 @@ def read(request: Request) -> Iterator[Documents]:
 
 
 def _sentences(request: Request) -> Iterator[_Sentence]:
-    sentence, last_joined, size, in_heading = _Sentence(), 0, 0, False
+    sentence, size = _Sentence(), 0
     for number, line in enumerate(chain(chain.from_iterable(request.lines()), [""]), 1):
         size += len(line)
         request.require_row_fits(size, number, ", or put an empty line after each sentence")
@@ -66,52 +68,51 @@ def _sentences(request: Request) -> Iterator[_Sentence]:
         if not line:
             if sentence.tokens:
                 yield sentence
-                sentence, last_joined, in_heading = _Sentence(), 0, False
+                sentence = _Sentence()
             size = 0
         elif line.startswith("#"):
-            in_heading = _note_comment(line, sentence, in_heading)
+            _note_comment(line, sentence)
         else:
             try:
-                last_joined = _note_word(line, sentence, last_joined)
+                _note_word(line, sentence)
             except ParseException:
                 raise request.error(
                     number, "this is not CoNLL-U, which has a number and nine more columns."
                 ) from None
 
 
-def _note_comment(line: str, sentence: _Sentence, in_heading: bool) -> bool:
+def _note_comment(line: str, sentence: _Sentence) -> None:
     """Comments from `newdoc` up to the sentence's own are a heading: the document's fields."""
     for key, value in parse_comment_line(line):
         if key.partition(" ")[0] == "newdoc":
-            sentence.document, in_heading = sentence.document or {}, True
+            sentence.document, sentence.in_heading = sentence.document or {}, True
         elif key.partition(" ")[0] in ("newpar", "sent_id", "text"):
             sentence.begins_paragraph |= key.startswith("newpar")
-            sentence.text = value or "" if key == "text" else sentence.text
-            in_heading = False
+            sentence.in_heading = False
+        if key == "text":
+            sentence.text = value or ""
         name = key.removeprefix("newdoc").removeprefix("meta::").strip()
-        if in_heading and sentence.document is not None and name and value:
+        if sentence.in_heading and sentence.document is not None and name and value:
             sentence.document[name] = value
-    return in_heading
 
 
-def _note_word(line: str, sentence: _Sentence, last_joined: int) -> int:
-    """`last_joined` is the id of the last word of the latest token of several words."""
+def _note_word(line: str, sentence: _Sentence) -> None:
     cells = parse_line(line, DEFAULT_FIELDS, _PARSERS)
     if len(cells) < len(DEFAULT_FIELDS) or cells["id"] is None:
         raise ParseException(line)
     place, form = cells["id"], cells["form"]
     token = _Token(form, "SpaceAfter=No" not in cells["misc"])
     if isinstance(place, tuple):
-        if place[1] == ".":  # an empty node: a word that is understood but not written
-            return last_joined
-        sentence.tokens.append(token)
-        return place[2]
-    if place > last_joined or not sentence.tokens:
+        # `2-3` is a token of several words. `2.1` is an empty node, which is not written.
+        if place[1] == "-":
+            sentence.tokens.append(token)
+            sentence.last_joined = place[2]
+        return
+    if place > sentence.last_joined or not sentence.tokens:
         sentence.tokens.append(token)
     lemma = form if cells["lemma"] == "_" else cells["lemma"]
     pos, tag = ("" if cells[name] == "_" else cells[name] for name in ("upos", "xpos"))
     sentence.tokens[-1].words.append((form, lemma, pos, tag))
-    return last_joined
 
 
 def _add(sentence: _Sentence, batch: TaggedBatch) -> None:

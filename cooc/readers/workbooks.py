@@ -5,12 +5,13 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import chain, islice
+from itertools import islice
 from typing import IO, Any
 
 import openpyxl
 
 from cooc.readers.cells import cell_text
+from cooc.readers.cutting import in_batches
 from cooc.readers.opening import damage_as_error
 from cooc.readers.request import Request
 from cooc.readers.tables import HEAD_ROWS, Columns, Rows, filled_cells, find_header, has_text
@@ -33,7 +34,8 @@ def read(request: Request) -> Iterator[Rows]:
         for sheet, place, header in chosen:
             columns = Columns(header, request)
             names_sheet = len(chosen) > 1 and request.selection.wants("sheet")
-            for batch in _batches(islice(_rows(sheet), place + 1, None), header, request):
+            body = _body(sheet, place, header)
+            for batch in in_batches(body, request.block_bytes, lambda row: len("\t".join(row))):
                 rows = columns.take(batch)
                 if names_sheet:
                     rows.fields.setdefault("sheet", [sheet.title] * len(batch))
@@ -50,12 +52,14 @@ def read_cells(request: Request) -> list[list[Any]]:
 def cost(file: IO[bytes]) -> int:
     """A workbook keeps the text of all its cells in one list, which openpyxl loads whole.
 
-    As Python strings that takes up to three times its size, and each row read leaves a little.
+    As Python strings that takes up to three times its size. openpyxl also keeps the height and
+    style of each row that it has read, which took up to twice the size of a sheet's XML.
     """
     with zipfile.ZipFile(file) as archive:
         sizes = [(entry.filename.lower(), entry.file_size) for entry in archive.infolist()]
     strings = sum(size for name, size in sizes if "sharedstrings" in name)
-    return 3 * strings + max((size for name, size in sizes if "worksheets/" in name), default=0)
+    sheet = max((size for name, size in sizes if "worksheets/" in name), default=0)
+    return 3 * strings + 2 * sheet
 
 
 @contextmanager
@@ -78,17 +82,10 @@ def _unescape(match: re.Match[str]) -> str:
     return chr(int(match[1], 16))
 
 
-def _batches(
-    rows: Iterator[list[str]], header: list[str], request: Request
-) -> Iterator[list[list[str]]]:
-    batch: list[list[str]] = []
-    size = 0
-    for row in rows:
-        row = list(islice(chain(row, [""] * len(header)), len(header)))
-        if filled_cells(row) and (row != header or len(header) == 1):
-            batch.append(row)
-            size += sum(map(len, row)) + len(row)
-        if size > request.block_bytes:
-            yield batch
-            batch, size = [], 0
-    yield batch
+def _body(sheet: Any, place: int, header: list[str]) -> Iterator[list[str]]:
+    """The rows below a header, at its width, without empty rows and repeats of the header."""
+    width = len(header)
+    for row in islice(_rows(sheet), place + 1, None):
+        row = row[:width] + [""] * (width - len(row))
+        if filled_cells(row) and (row != header or width == 1):
+            yield row
