@@ -53,7 +53,7 @@ def plot(
       cooc plot corpus.npz gentleman 'machine*' --kind trend --by year:10
     """
     space = load_either(file, settings["threads"])
-    chosen = questions.all_words(words) if words else None
+    chosen = questions.all_words(words)
     cooc.plot(space, chosen, output, on_error=reporter.failed, **settings)
     reporter.wrote(output)
 

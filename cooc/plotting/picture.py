@@ -124,9 +124,10 @@ def plot(
     suffix = Path(output).suffix.lower()
     if suffix not in _SUFFIXES:
         raise UsageError(f"Cannot tell the format of {output}. End its name in .png, .svg or .pdf.")
-    if words is None and kind != "network":
+    words = [words] if isinstance(words, str) else list(words or ())
+    if not words and kind != "network":
         raise UsageError(f"Name the words for the {kind}. Only --kind network needs none.")
-    if words is None and top is not None:
+    if not words and top is not None:
         raise UsageError("--top is for named words. Give --edges for the whole corpus's network.")
     target = Output(output, [space.path], force, _is_picture)
     resources = Resources.of(threads, memory, progress)
@@ -140,8 +141,7 @@ def plot(
             raise UsageError(
                 f"A trend needs --by and one of the fields: {', '.join(space.fields)}."
             )
-        queries = [words] if isinstance(words, str) else list(words or ())
-        chosen = trend_selection.trend(space, queries, by, where, lemma, resources)
+        chosen = trend_selection.trend(space, words, by, where, lemma, resources)
         resources = resources.reserve(space.fixed_bytes, f"This picture of {space.name}")
     else:
         if isinstance(space, Index):

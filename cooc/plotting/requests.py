@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from cooc.base.arguments import StrPath
 from cooc.base.arrays import I64, Mask
 from cooc.base.errors import (
@@ -14,7 +12,7 @@ from cooc.base.statistics_choices import PLOT_EDGES
 from cooc.model.rows import even_slices
 from cooc.model.space import Space
 from cooc.plotting import selection
-from cooc.query.lookup import OnError, Words, resolve
+from cooc.query.lookup import OnError, resolve
 from cooc.query.word_contexts import SCORED_CELL_BYTES
 from cooc.runtime.budget import MIB, Stream
 from cooc.runtime.resources import Resources
@@ -43,14 +41,10 @@ def check_space(space: Space, kind: str, options: dict[str, Any]) -> None:
         space.cells("--stopwords")
 
 
-def query_ids(
-    space: Space, words: Words | None, kind: str, on_error: OnError, output: StrPath
-) -> I64:
+def query_ids(space: Space, words: list[str], kind: str, on_error: OnError, output: StrPath) -> I64:
     """The ids of the known words, each once."""
-    if words is None:
-        return np.zeros(0, np.int64)
     found = resolve(space, words, on_error, need_contexts=kind != "heatmap" or space.kind == "svd")
-    if not len(found):
+    if words and not len(found):
         raise WordError(f"There is no word to draw, so {output} was not written.")
     return selection.distinct(found)
 

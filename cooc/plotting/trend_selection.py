@@ -38,8 +38,8 @@ def trend(
     resources: Resources,
 ) -> Trend:
     queries = list(dict.fromkeys(queries))
-    if not 1 <= len(queries) <= _MOST_QUERIES:
-        raise UsageError(f"A trend takes from 1 to {_MOST_QUERIES} queries, not {len(queries)}.")
+    if len(queries) > _MOST_QUERIES:
+        raise UsageError(f"A trend has room for {_MOST_QUERIES} queries, not {len(queries)}.")
     rows = freq(
         index,
         queries,

@@ -84,5 +84,5 @@ def test_the_command_and_its_refusals(index, hello_file):
     assert "year, author" in refusal("plot", "corpus.npz", *trend, status=2)
     assert "`cooc index`" in refusal("plot", hello_file, *trend, "--by", "year")
     assert "`cooc build corpus.npz`" in refusal("plot", "corpus.npz", "tea")
-    with pytest.raises(cooc.UsageError, match="from 1 to 8 queries"):
+    with pytest.raises(cooc.UsageError, match="room for 8 queries"):
         cooc.plot(index, list("abcdefghi"), kind="trend", by="year")
