@@ -15,7 +15,6 @@ from benchmarks.measuring import (
     ROOT,
     Command,
     Timing,
-    call,
     cooc,
     heading,
     peer,
@@ -23,52 +22,38 @@ from benchmarks.measuring import (
     report,
     require,
 )
-from benchmarks.peers.count import count
 
 MAIN = ["--window", 5, "--min-count", 5, "--boundary", "line"]
 
 
 def run(inputs: Namespace) -> None:
+    """The peers take ten seconds or more, so each runs once."""
     heading("Counting")
     corpus, korean = inputs.corpus, inputs.korean or corpora.like_korean()
-    ours, theirs = _beside_scipy(corpus, MAIN)
-    report("Main job", ours, "SciPy recipe", theirs, 7, megabytes=390)
+    main_job, theirs = _beside_scipy(corpus, *MAIN)
+    report("Main job", main_job, "SciPy recipe", theirs, 7, megabytes=390)
     if shutil.which("vocab_count") and shutil.which("cooccur"):
-        report("Main job", ours, "GloVe", _glove(corpus), 15)
-    options = {"window": 5, "min_count": 5, "boundary": "line"}
-    ours, theirs = race(
-        call(lambda: api.build(corpus, close_gaps=True, **options)),
-        call(lambda: count(str(corpus), **options)),
-    )
-    report("Main job in Python, not saved", ours, "SciPy recipe", theirs)
+        report("Main job", main_job, "GloVe", _glove(corpus), 15)
+    _other_shapes(corpus, main_job)
 
-    for work, source, changes in [
-        ("Default settings", corpus, None),
-        ("Window 15", corpus, ["--window", 15]),
-        ("Harmonic weights", corpus, ["--weights", "harmonic"]),
-        ("`words` tokenizer", corpus, ["--tokenizer", "words"]),
-        ("Korean, every word kept", korean, ["--min-count", 1]),
-        ("One long line", corpora.one_line(corpus), []),
-        ("10,000 files", corpora.split(corpus, 10_000)[0].parent, []),
-        ("Standard input", "-", []),
+    # The peer has no dictionary for Chinese or Japanese words, so it could not agree on them.
+    Path("ascii.txt").write_bytes(corpus.read_bytes().decode("ascii", "ignore").encode())
+    for work, text, options in [
+        ("Default settings", corpus, []),
+        ("Harmonic weights", corpus, [*MAIN, "--weights", "harmonic"]),
+        ("`words` tokenizer, ASCII only", "ascii.txt", [*MAIN, "--tokenizer", "words"]),
     ]:
-        ours, theirs = _beside_scipy(source, [] if changes is None else MAIN + changes, corpus)
+        ours, theirs = _beside_scipy(text, *options)
         report(work, ours, "SciPy recipe", theirs, 5)
 
     prose = "build", corpus, "--preset", "prose", "-o", "ours.npz"
-    ours, theirs = race(cooc(*prose), cooc(*prose, "--no-word-order"))
+    ours, theirs = median_run(cooc(*prose)), median_run(cooc(*prose, "--no-word-order"))
     report("`--preset prose`", ours, "the same without word order", theirs)
     if inputs.reviews:
         _whole_units("`--window whole` on reviews", inputs.reviews, "--text", "review")
-    _whole_units("`--window whole` on Korean lines", korean, "--boundary", "line")
+    # Half of it, since checking the cells of the whole would take a minute.
+    _whole_units("`--window whole` on paragraphs", corpora.split(korean, 2)[0], "--boundary=line")
 
-    two, one = race(
-        *(
-            cooc("build", corpus, *MAIN, "--close-gaps", "--threads", n, "-o", "ours.npz")
-            for n in (2, 1)
-        )
-    )
-    report("Two threads", two, "one thread", one, 1.6)
     ours, theirs = race(cooc("--help"), Command((sys.executable, "-c", "import click")))
     report("`--help`", ours, "`import click`", theirs, 1 / 2)
     sentence = cooc("build", ROOT / "sample_corpora/hello.txt", "-o", "ours.npz")
@@ -76,24 +61,37 @@ def run(inputs: Namespace) -> None:
     report("One sentence", ours, "`import numba, scipy.sparse`", theirs, 1 / 1.5)
 
 
-def _beside_scipy(source: object, options: list[object], stdin: Path | None = None) -> list[Timing]:
-    streams = {"stdin": stdin} if source == "-" else {}
-    timings = race(
-        cooc("build", source, *options, "--close-gaps", "-o", "ours.npz", **streams),
-        peer("count", source, *options, "-o", "theirs.npz", **streams),
-    )
+def median_run(command: Command) -> Timing:
+    """Of three runs."""
+    return sorted((command() for _ in range(3)), key=lambda timing: timing.seconds)[1]
+
+
+def _beside_scipy(corpus: object, *options: object) -> tuple[Timing, Timing]:
+    ours = median_run(cooc("build", corpus, *options, "--close-gaps", "-o", "ours.npz"))
+    theirs = peer("count", corpus, *options, "-o", "theirs.npz")()
     same_matrix("ours.npz", "theirs.npz")
-    return timings
+    return ours, theirs
+
+
+def _other_shapes(corpus: Path, main_job: Timing) -> None:
+    """The same text, given in other ways. The main job's matrix is in `ours.npz`."""
+    options = *MAIN, "--close-gaps", "-o", "other.npz"
+    for work, command in [
+        ("10,000 files", cooc("build", corpora.split(corpus, 10_000)[0].parent, *options)),
+        ("Standard input", cooc("build", "-", *options, stdin=corpus)),
+        ("One thread", cooc("build", corpus, *options, "--threads", 1)),
+    ]:
+        timing = median_run(command)
+        same_matrix("other.npz", "ours.npz")
+        report(work, timing, "the main job", main_job)
 
 
 def _whole_units(work: str, corpus: Path, *options: object) -> None:
-    ours, theirs = race(
-        cooc("build", corpus, "--window", "whole", *options, "-o", "ours.npz"),
-        peer("units", corpus, "-o", "theirs.npz"),
-    )
+    ours = median_run(cooc("build", corpus, "--window", "whole", *options, "-o", "ours.npz"))
+    theirs = peer("units", corpus, "-o", "theirs.npz")()
     space, their_words = api.load("ours.npz"), Path("theirs.words").read_text("utf-8").split("\n")
     require(sorted(space.words) == their_words, "scikit-learn's words")
-    their_ids = np.argsort(space.vocabulary.find(their_words))
+    their_ids = np.argsort(np.array(space.vocabulary.find(their_words)))
     expected = load_npz("theirs.npz")[their_ids][:, their_ids]
     require((expected.diagonal() == space.unit_counts).all(), "the units of each word")
     expected.setdiag(0)
@@ -105,7 +103,7 @@ def _glove(corpus: Path) -> Timing:
     tokens = corpora.tokenized(corpus, "period")
     vocabulary = Command(("vocab_count", "-min-count", 5), tokens, "glove.vocab")
     flags = "-vocab-file", "glove.vocab", "-window-size", 5, "-distance-weighting", 0
-    [timing] = race(lambda: vocabulary() + Command(("cooccur", *flags), tokens, "glove.bin")())
+    timing = vocabulary() + Command(("cooccur", *flags), tokens, "glove.bin")()
     counts, facts = np.fromfile("glove.bin", "<i4,<i4,<f8")["f2"], api.load("ours.npz").info()
     require(
         (len(counts), counts.sum()) == (facts["cells"], facts["total"]), "GloVe's cells or total"

@@ -52,15 +52,16 @@ def merge(
 ) -> Space:
     """Add counts. The result is that of one build over all their texts, in the same order.
 
-    files: Count files, or Spaces of counts. They must have been built with the same words and
-        windows, and without pruning.
-    min_count: Drop the words that are seen fewer times in all.
-    max_vocab: Keep only this many of the commonest words.
-    output: A file to stream the sum to. Without it, the sum is returned in memory.
-    force: Let `output` replace a file that is not cooc's counts.
-    threads: How many threads to use. The default is every core.
-    memory: A bound on the memory used, such as "600M". A sum without `output` is not within it.
-    progress: Called with a stage's name, the work done and the total.
+    Args:
+        files: Count files or Spaces, built with the same words and windows and without pruning.
+        min_count: Words seen fewer times in all are dropped.
+        max_vocab: Only so many of the commonest words are kept.
+        output: A file to stream the sum to. Without it, the sum is held in memory, which `memory`
+            does not count.
+        force: Whether `output` may replace a file that is not counts.
+        threads: How many to use. By default, one for each core.
+        memory: The most to use, in bytes or as a size such as "600M". By default 2G.
+        progress: Called with a stage's name, the work done, and the total or None.
     """
     given = [files] if isinstance(files, str | os.PathLike | Space) else files
     shards = [_Shard.of(shard, number) for number, shard in enumerate(given, 1)]

@@ -68,8 +68,6 @@ class Vocabulary:
         words = [self.text[start : stop - 1].decode() for start, stop in spans]
         return np.array(words, object)[places].tolist()
 
-    spell = words_at
-
     def prepare_for_lookups(self) -> None:
         """Make `find` quick for one word after another, at about 130 bytes for each word."""
         if not self._ids:

@@ -15,9 +15,7 @@ from cooc.model.space import WORD_ORDER_DISTANCES, Space
 from cooc.model.vocabulary import Vocabulary
 from cooc.runtime.resources import Resources
 from cooc.storage.npz import NpzReader
-from cooc.storage.opening import FORMAT_VERSION as FORMAT_VERSION
 from cooc.storage.opening import damage_errors, expect, opened, read_origin
-from cooc.storage.opening import kind_of as kind_of
 
 WORD_ORDER_PREFIXES = tuple(f"right{distance}_" for distance in WORD_ORDER_DISTANCES)
 _VALUE_TYPES = {"counts": ("int32", "int64", "float64"), "ppmi": ("float32",)}
@@ -28,8 +26,9 @@ _CHECKED_ROWS = 2**17  # at a time, so that temporary arrays stay small
 def load(path: str | os.PathLike[str], *, threads: int | None = None) -> Space:
     """Open a file that cooc saved. It is mapped, not copied, so it may be larger than memory.
 
-    path: A file from `build`, `merge`, `ppmi`, `svd` or `save`.
-    threads: How many threads check the file. The default is every core.
+    Args:
+        path: A file from `build`, `merge`, `ppmi`, `svd` or `save`.
+        threads: How many threads check the file. The default is every core.
     """
     return read_space(Path(path), Resources.of(threads))
 

@@ -15,13 +15,15 @@ from cooc.model.origin import Kind, Origin
 from cooc.model.rows import Cells, Vectors
 from cooc.model.space import Space
 from cooc.model.vocabulary import Vocabulary
-from cooc.runtime.budget import Count
+from cooc.runtime.budget import Count, Stream
 from cooc.runtime.resources import Progress, Resources
 from cooc.storage.loading import WORD_ORDER_PREFIXES
 from cooc.storage.npz import NpzReader, NpzWriter
 from cooc.storage.opening import FORMAT_VERSION, kind_of
 from cooc.storage.output import Output
 from cooc.storage.spool import Spool
+
+_BYTES_PER_WORD = 80  # a norm, the row starts of three matrices twice, and cutting the bands
 
 Band = TypeVar("Band")
 BandJobs = Sequence[Callable[[], Cells]]
@@ -40,22 +42,25 @@ def save(
 ) -> None:
     """Write a space to a file, which appears whole or not at all.
 
-    space: What `build`, `merge`, `ppmi`, `svd` or `load` gave.
-    path: The file to write, usually ending in `.npz`.
-    force: Replace any file there. Without it, only a cooc file of the same kind is replaced.
-    threads: How many threads to use. The default is every core.
-    memory: A bound on the memory used, such as "600M".
-    progress: Called with a stage's name, the work done and the total.
+    Args:
+        space: What `build`, `merge`, `ppmi`, `svd` or `load` gave.
+        path: The file to write, usually ending in `.npz`.
+        force: Whether to replace any file there, and not only a cooc file of the same kind.
+        threads: How many to use. By default, one for each core.
+        memory: The most to use, in bytes or as a size such as "600M". By default 2G.
+        progress: Called with a stage's name, the work done, and the total or None.
     """
-    resources = Resources.of(threads, memory, progress)
-    resources = resources.reserve(space.fixed_bytes, f"The vocabulary of {space.name}")
+    resources = Resources.of(threads, memory, progress).reserve(
+        space.fixed_bytes, f"Saving {space.name}", (Stream.WORDS, _BYTES_PER_WORD * len(space))
+    )
     destination = Destination(path, space.kind, [space.path], force)
-    if isinstance(space.rows, Vectors):
-        destination.put_vectors(space.origin, space.vocabulary, space.rows, resources)
+    if isinstance(vectors := space.rows, Vectors):
+        bands = (vectors.band(rows).data for rows in vectors.bands(resources.band_cells))
+        destination.put_vector_bands(space.origin, space.vocabulary, vectors.dims, bands)
         return
     jobs, *word_order = [
         [partial(cells.band, rows) for rows in cells.bands(resources.band_cells)]
-        for cells in (space.rows, *space.word_order)
+        for cells in (space.cells("save"), *space.word_order)
     ]
     destination.put_cells(space.origin, space.vocabulary, jobs, resources, "Saving", word_order)
 
@@ -113,12 +118,6 @@ class Destination:
                 for name, indptr in row_starts.items()
             ]
         return Space(origin, vocabulary, rows, norms, self._output.path, partial(tuple, others))
-
-    def put_vectors(
-        self, origin: Origin, vocabulary: Vocabulary, vectors: Vectors, resources: Resources
-    ) -> Space:
-        bands = (vectors.band(rows).data for rows in vectors.bands(resources.band_cells))
-        return self.put_vector_bands(origin, vocabulary, vectors.dims, bands)
 
     def put_vector_bands(
         self, origin: Origin, vocabulary: Vocabulary, dims: int, bands: Iterable[F32]
@@ -204,7 +203,7 @@ def _write_cells(
 
 
 def _compact(array: Array) -> Array:
-    """Most counts fit a byte or two while they wait, which takes a fifth off a build's peak."""
+    """Most counts fit a byte or two while they wait, which saves memory and disk."""
     if array.dtype.kind == "i" and (largest := array.max(initial=0)) < 2**16:
         return array.astype(np.min_scalar_type(largest))
     return array

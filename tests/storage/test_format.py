@@ -13,6 +13,7 @@ import cooc
 from cooc.base.arrays import narrowed
 
 VERSION_1 = Path(__file__).with_name("version-1")
+VERSION_2 = Path(__file__).with_name("version-2")
 
 
 def resave(path, **changes):
@@ -98,6 +99,26 @@ def test_version_1_merges_with_new_counts_only_if_its_words_are_cut_alike():
     new = cooc.build(lines=["a cat"], preset="prose", min_count=1, stopwords=["and", "on"])
     with pytest.raises(cooc.DataError, match="Build the older one again"):
         cooc.merge([VERSION_1 / "prose.npz", new])
+
+
+def test_files_of_format_version_2_open_whole():
+    """They were made from the lines `tea milk tea`, `milk bread` and `bread milk tea jam`."""
+    counts, whole, weights, vectors = (
+        cooc.load(VERSION_2 / f"{name}.npz") for name in ("counts", "whole", "ppmi", "svd")
+    )
+    assert counts.words == whole.words == weights.words == vectors.words == ("tea", "milk", "bread")
+    facts = {"preset": "prose", "rules": 2, "window": (2, 2), "stopwords": "jam so_on"}
+    assert counts.info().items() >= facts.items()
+    assert counts.matrix.toarray().tolist() == [[1, 3, 0.5], [3, 0, 2], [0.5, 2, 0]]
+    assert [cells.dense(3).tolist() for cells in counts.word_order] == [
+        [[0, 1, 0], [2, 0, 1], [0, 1, 0]],
+        [[1, 0, 0], [0, 0, 0], [1, 0, 0]],
+    ]
+    assert whole.matrix.toarray().tolist() == [[0, 2, 1], [2, 0, 2], [1, 2, 0]]
+    assert (whole.unit_counts.tolist(), whole.units, weights.units) == ([2, 3, 2], 3, 3)
+    assert weights.matrix.toarray() == pytest.approx(cooc.ppmi(whole).matrix.toarray())
+    assert vectors.vectors.shape == (3, vectors.info()["dims"]) == (3, 2)
+    assert vectors.norms == pytest.approx(np.linalg.norm(vectors.vectors, axis=1))
 
 
 def test_a_file_keeps_its_own_settings_when_a_preset_changes(monkeypatch, prose):
