@@ -106,7 +106,7 @@ def _beside_conc(python: str, corpus: Path, word: str, common_word: str) -> None
         corpora.split(corpus, _FILES)[0].parent,
         ROOT / "benchmarks/peers/concordancer.py",
     )
-    [ours] = race(cooc("index", folder, "-o", "files.npz"))
+    ours = cooc("index", folder, "-o", "files.npz")()
     report(
         "`index` of a folder", ours, "Conc", Command((python, script, "index", folder, "conc"))()
     )

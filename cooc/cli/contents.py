@@ -104,8 +104,21 @@ def vocab(reporter: Reporter, file: str, style: str | None, **resources: Any) ->
     vocabulary = opened.vocabulary
     printer = Printer(reporter, style, ["id", "word", "count"])
     for ids in _batches(vocabulary):
-        words, counts = vocabulary.between(ids), vocabulary.counts[ids].tolist()
-        printer.print(zip(range(ids.start, ids.stop), words, counts, strict=True))
+        if printer.is_plain_tsv:
+            printer.write_bytes(_as_tsv(vocabulary, ids))
+        else:
+            words, counts = vocabulary.between(ids), vocabulary.counts[ids].tolist()
+            printer.print(zip(range(ids.start, ids.stop), words, counts, strict=True))
+
+
+def _as_tsv(vocabulary: "Vocabulary", ids: slice) -> bytes:
+    """The words' own text becomes the format, such as `%d⇥tea⇥%d⏎`, which is quick to fill."""
+    import numpy as np
+
+    text = vocabulary.text[vocabulary.starts[ids.start] : vocabulary.starts[ids.stop] - 1]
+    rows = b"%d\t" + text.replace(b"%", b"%%").replace(b"\n", b"\t%d\n%d\t") + b"\t%d\n"
+    numbers = np.stack([np.arange(ids.start, ids.stop), vocabulary.counts[ids]], axis=1)
+    return rows % tuple(numbers.ravel().tolist())
 
 
 def _batches(vocabulary: "Vocabulary") -> Iterator[slice]:

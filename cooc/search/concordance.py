@@ -20,7 +20,7 @@ from cooc.model.paged import ranges
 from cooc.model.rows import even_slices
 from cooc.runtime.budget import Lookup
 from cooc.runtime.resources import Progress, Resources
-from cooc.search.lines import lines_of
+from cooc.search.lines import MARGIN, lines_of
 from cooc.search.matching import Matches, find_matches, most_matches
 from cooc.search.patterns import Pattern, compile_query
 from cooc.search.scope import Scope, as_strings
@@ -93,7 +93,9 @@ def kwic(
     neighbour = None if near is None else compile_query(near, scope).require_known(scope)
     if neighbour is not None:
         width = max(width, *sides)  # A line shows the word that it was chosen for.
-    search = _Search(scope, pattern, neighbour, sides, boundary_bit, max(width, SORTED_WORDS))
+    search = _Search(
+        scope, pattern, neighbour, sides, boundary_bit, max(width + MARGIN, SORTED_WORDS)
+    )
     return Concordance(search, width, fields, sort, top, sample)
 
 
@@ -108,7 +110,7 @@ class _Search:
     filters: tuple[Callable[[I64], Mask], ...] = ()  # of the matches' positions
 
     def __iter__(self) -> Iterator[Matches]:
-        margins = self.margin, self.margin + 1  # The next token says whether a document ends.
+        margins = self.margin, self.margin
         for matches in find_matches(self.scope, self.pattern, self.boundary_bit, margins):
             if self.neighbour is not None:
                 matches = matches.only(self._is_near(matches, self.neighbour))

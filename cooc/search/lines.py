@@ -17,6 +17,9 @@ from cooc.search.spans import read_spans
 _LONGEST_BYTES = 2**16
 _BYTES_AT_ONCE = 2**19
 
+MARGIN = 6
+"""The tokens that must have been read beyond a context, to find where its word or document ends."""
+
 
 def lines_of(
     index: Index, matches: Matches, width: int, fields: Sequence[str]
@@ -43,6 +46,10 @@ def lines_of(
 def _places(index: Index, matches: Matches, width: int) -> I64:
     """Four rows of places in the text: where each line starts, its match starts and both end."""
     firsts, lasts = matches.windows((width, width), DOCUMENT)
+    if "pos" in index.columns:  # A tagger cuts words up, as Kiwi does 좋았다.
+        outer_firsts, outer_lasts = matches.windows((width + MARGIN,) * 2, DOCUMENT)
+        firsts = _word_edge(index, matches, firsts, outer_firsts, -1)
+        lasts = _word_edge(index, matches, lasts, outer_lasts, 1)
     spots = np.concatenate([firsts, matches.starts, matches.stops - 1, lasts - 1])
     starts, ends = read_spans(index, matches.tokens.positions(spots))
     places = np.concatenate([starts.reshape(4, -1)[:2], ends.reshape(4, -1)[2:]])
@@ -55,6 +62,20 @@ def _places(index: Index, matches: Matches, width: int) -> I64:
     places[3, is_last] = edges.take(matches.documents[is_last] + 1)
     # Tokens can overlap, as 보 and 았 do in 봤.
     return np.maximum.accumulate(places, axis=0)
+
+
+def _word_edge(index: Index, matches: Matches, cuts: I64, limits: I64, step: int) -> I64:
+    """Move each cut between two tokens that touch, by steps towards its limit, to the next gap.
+
+    A cut stays if no gap is near, as in text that is written without spaces.
+    """
+    tried = cuts[:, None] + step * np.arange(MARGIN)
+    tried = (np.minimum if step > 0 else np.maximum)(tried, limits[:, None])
+    is_edge = matches.tokens.values[tried] & DOCUMENT != 0
+    after = matches.tokens.positions(tried[~is_edge])
+    starts, ends = read_spans(index, np.append(after, after - 1))
+    is_edge[~is_edge] = starts[: len(after)] > ends[len(after) :]
+    return tried[np.arange(len(cuts)), is_edge.argmax(axis=1)]
 
 
 def _document_names(index: Index, documents: I64) -> list[str]:

@@ -86,18 +86,13 @@ def corpora(tmp_path_factory):
     @cache
     def make(seed):
         random, folder = Random(seed), tmp_path_factory.mktemp("corpus")
-        documents = [Document(random, row) for row in range(2, 14)]
+        documents = [Document(random, row) for row in range(1, 13)]
         with open(folder / "table.csv", "w", encoding="utf-8", newline="") as file:
             rows = [(document.year, document.text) for document in documents]
             csv.writer(file).writerows([("year", "text"), *rows])
         with pytest.MonkeyPatch.context() as patch, cramped(block=random.choice([300, 5000])):
             patch.chdir(folder)
             index = cooc.index("table.csv", folder / "corpus.npz")
-        # Rows may be numbered with or without the header.
-        [line] = cooc.kwic(index, "*", top=1)
-        first = next(number for number, each in enumerate(documents) if each.words)
-        for number, document in enumerate(documents):
-            document.name = f"table.csv:{int(line.document.split(':')[1]) - first + number}"
         return index, documents
 
     return make
