@@ -85,12 +85,12 @@ def kwic(
         from cooc.readers.conditions import find_field
 
         fields = list(dict.fromkeys(find_field(name, index.fields) for name in fields))
-    sample_bytes = _BYTES_PER_SAMPLED_LINE * min(sample or 0, index.token_count)
-    resources = Resources.of(threads, memory, progress)
-    scope = Scope.of(index, resources, where, lemma, pos=(), fixed=sample_bytes)
+    scope = Scope.of(index, Resources.of(threads, memory, progress), where, lemma, pos=())
 
     pattern = compile_query(query, scope).require_known(scope)
     neighbour = None if near is None else compile_query(near, scope).require_known(scope)
+    sample_bytes = _BYTES_PER_SAMPLED_LINE * min(sample or 0, most_matches(index, pattern))
+    scope.resources.reserve(0, f"--sample {sample}", (Lookup.RESULTS, sample_bytes))
     if neighbour is not None:
         width = max(width, *sides)  # A line shows the word that it was chosen for.
     search = _Search(

@@ -10,7 +10,6 @@ from cooc.model.corpus import BREAK_BITS, Block, Corpus
 from cooc.model.index import Index
 from cooc.model.rows import even_slices
 from cooc.runtime.resources import Resources
-from cooc.search.scope import Scope
 from cooc.search.selection import select_documents
 
 _TYPE_BYTES_AT_ONCE = 2**18  # They may become Python strings, which take up to 50 times as much.
@@ -19,15 +18,8 @@ _TEXT_BYTES_PER_TOKEN = 4  # so that a block has as many tokens as a dense block
 
 def index_corpus(index: Index, where: Sequence[str], resources: Resources) -> Corpus:
     """The documents that meet some conditions. The first blocks bring all the index's types."""
-    return _blocks(index, select_documents(index, where) if where else None, resources)
+    selected = select_documents(index, where) if where else None
 
-
-def selected_corpus(scope: Scope) -> Corpus:
-    """The documents of a scope, with all their tokens."""
-    return _blocks(scope.index, scope.documents, scope.resources)
-
-
-def _blocks(index: Index, selected: Mask | None, resources: Resources) -> Corpus:
     def read(positions: slice) -> U32:
         keep: Mask | slice = slice(None)
         if selected is not None:

@@ -116,10 +116,7 @@ class Scope:
             raise DataError(
                 f"Nothing is left to compare with: --where selects every document {chosen}."
             )
-        return self.among(others, "The documents to compare with")
-
-    def among(self, documents: Mask, description: str) -> "Scope":
-        return replace(self, documents=documents)._with_words(description)
+        return replace(self, documents=others)._with_words("The documents to compare with")
 
     def _with_words(self, description: str) -> "Scope":
         if not self.tokens:
@@ -163,15 +160,12 @@ class Scope:
         ids = np.arange(self.index.type_count) if self.word_ids is None else self.word_ids
         ids = ids.astype(np.int32)
         if self.settings.pos:
-            is_wanted = np.array([tag in self.settings.pos for tag in self._parts_of_speech])
+            tags = self.index.vocabulary_of("pos").words
+            is_wanted = np.array([tag in self.settings.pos for tag in tags])
             ids[~is_wanted[self.index.ids_by_type("pos")]] = UNLISTED
         if self.stop_list:
             ids[self.stop_list.listed_types] = UNLISTED
         return ids
-
-    @property
-    def _parts_of_speech(self) -> list[str]:
-        return self.index.vocabulary_of("pos").words
 
     @property
     def reach(self) -> int:

@@ -76,10 +76,10 @@ def test_postings_find_every_match_and_little_else_is_read(large, monkeypatch):
 @pytest.mark.parametrize(
     "question",
     [
-        ["kwic", "w1|w2", "--sort", "right", "--width", "2"],
+        ["kwic", "w1", "--sort", "right", "--width", "2"],
         ["kwic", "*", "--sample", "5"],
-        ["freq", "--ngram", "4", "--min-docs", "2"],
-        ["phrases", "--min-count", "2"],
+        ["freq", "--ngram", "4", "--top", "1000"],
+        ["phrases"],
         ["collocates", "*"],
     ],
     ids=lambda question: " ".join(question),

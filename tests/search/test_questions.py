@@ -225,7 +225,7 @@ def test_text_stays_text_in_every_format(books):
 def test_vocab_and_info_read_an_index(books):
     assert rows("vocab", "corpus.npz")[:2] == [["0", "the", "3"], ["1", "so", "1"]]
     facts = dict(rows("info", "corpus.npz"))
-    assert (facts["kind"], facts["documents"], facts["tokens"]) == ("index", "4", "28")
+    assert (facts["kind"], facts["document_count"], facts["tokens"]) == ("index", "4", "28")
     assert facts["fields"] == "file,author,year,date"
 
 
@@ -253,7 +253,9 @@ def test_a_terminal_gets_forty_lines_with_their_matches_in_one_column(columns):
     assert shown.count("\x1b[1;36mKEY") == 40
     assert "\x1b[31m" not in shown
     assert "40 of 44 matches" in shown
-    lines = [line for line in without_colour(shown).splitlines() if "KEY" in line]
+    # A slow start leaves the codes that cleared a progress bar.
+    lines = [line.split("\x1b[2K")[-1] for line in without_colour(shown).splitlines()]
+    lines = [line.replace("\x1b[?25h", "") for line in lines if "KEY" in line]
     assert len({cell_len(line.split("KEY")[0]) for line in lines}) == 1
     assert max(map(cell_len, lines)) == columns
     assert len(rows("kwic", "corpus.npz", "key")) == 44
