@@ -49,7 +49,7 @@ def _advice(wrong: Any, wanted: str) -> str:
     if "Space" not in wanted and "Index" not in wanted:
         return ""
     if isinstance(wrong, str | os.PathLike):
-        return " Open the file with cooc.load()."
+        return f" Open the file with cooc.{'load' if 'Space' in wanted else 'load_index'}()."
     steps = {"Index": " Count it with cooc.build().", "Space": " Make one with cooc.index()."}
     return steps.get(type(wrong).__name__, "")
 

@@ -34,18 +34,16 @@ SECTIONS = {
     "Draw and share results": {"plot": "plotting", "export": "exporting"},
 }
 _MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
+_LONGEST_HELP = 100  # By default click would cut a summary short, where it can wrap.
 
 
 class _Commands(Mapping[str, click.Command]):
     def __getitem__(self, name: str) -> click.Command:
-        try:
-            module = import_module(f"cooc.cli.{_MODULES[name]}")
-        except ModuleNotFoundError:
-            raise KeyError(name) from None
+        module = import_module(f"cooc.cli.{_MODULES[name]}")
         return {command.name: command for command in module.COMMANDS}[name]
 
     def __iter__(self) -> Iterator[str]:
-        return (name for name in _MODULES if name in self)
+        return iter(_MODULES)
 
     def __len__(self) -> int:
         return len(_MODULES)
@@ -60,7 +58,10 @@ class CommandList(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, _MODULES))  # so that all the sections line up
         for title, names in SECTIONS.items():
-            commands = [self.commands[name] for name in names if name in self.commands]
-            rows = [(f"{each.name:{width}}", each.get_short_help_str(80)) for each in commands]
+            commands = [self.commands[name] for name in names]
+            rows = [
+                (f"{each.name:{width}}", each.get_short_help_str(_LONGEST_HELP))
+                for each in commands
+            ]
             with formatter.section(title):
-                formatter.write_dl(rows or [("", "")])
+                formatter.write_dl(rows)

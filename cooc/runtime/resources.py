@@ -11,7 +11,6 @@ from typing import NamedTuple, TypeVar
 from cooc.base.errors import require_range
 from cooc.runtime import containers
 from cooc.runtime.blas import inherit_limit
-from cooc.runtime.blas import single_threaded_blas as single_threaded_blas
 from cooc.runtime.budget import DEFAULT_LIMIT, MIB, Budget, Count, Scan, parse_size
 
 Item = TypeVar("Item")

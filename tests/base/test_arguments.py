@@ -3,7 +3,6 @@
 import inspect
 import math
 import re
-import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path
@@ -73,6 +72,7 @@ def test_a_vector_is_not_taken_for_a_list_of_words():
         (Iterable[list[str]], [["a", None]], "not None"),
         (Callable[[int, int], None], lambda one: None, "a function of 2 arguments, not a function"),
         (cooc.Space, "a.npz", "a Space, not 'a.npz'. Open the file with cooc.load()"),
+        (cooc.Index, "a.npz", "an Index, not 'a.npz'. Open the file with cooc.load_index()"),
         (Iterable[StrPath], ["a\0b"], "which cannot be a file's name"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -142,12 +142,13 @@ def good_arguments(tmp_path_factory, hello):
     cooc.save(hello, folder / "hello.npz")
     pair, vectors = {"a": "you", "b": "i"}, cooc.svd(hello, dims=2)
     documents = [HELLO, "You say no and I say yes."]
-    index = cooc.index(documents=documents) if "index" in FUNCTIONS else None
-    yield {
+    index = cooc.index(documents=documents, output=folder / "corpus.npz")
+    return {
         "build": {"lines": [HELLO]},
         "index": {"lines": [HELLO]},
         "merge": {"files": [folder / "hello.npz"]},
         "load": {"path": folder / "hello.npz"},
+        "load_index": {"path": folder / "corpus.npz"},
         "save": {"space": hello, "path": "saved.npz"},
         "ppmi": {"counts": hello},
         "svd": {"space": hello, "dims": 2},
@@ -169,7 +170,6 @@ def good_arguments(tmp_path_factory, hello):
         "keywords": {"target": index, "reference": index},
         "phrases": {"index": index},
     }
-    shutil.rmtree(folder)
 
 
 def finished(result):
