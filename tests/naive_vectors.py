@@ -54,4 +54,4 @@ def vectors(counts, dims, common, strongest=None):
     spelled = guesses(counts.words, counts.words, counts.counts, units)
     cosines, shares = units @ spelled.T, counts.counts / counts.counts.sum()
     record = shares @ cosines.diagonal() - shares @ cosines @ shares
-    return naive.units(units + round(min(1.7 * max(record, 0), 1), 2) * spelled)
+    return naive.units(units + round(min(2.1 * max(record - 0.06, 0), 1), 2) * spelled)

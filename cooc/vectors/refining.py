@@ -18,9 +18,10 @@ from cooc.vectors.spelling import (
     trust_in,
 )
 
-# Spelling weighs this many times its record, which is how well it predicts the vectors of this
-# corpus. The record is about 0.2 in English, 0.45 in Korean, and 0 where words are mere codes.
-_WEIGHT_PER_RECORD = 1.7
+# The record of spelling is how well it predicts the vectors of this corpus: about 0.22 in English,
+# and 0.45 in Korean. Its weight is a multiple of what the record has above that of random codes.
+_CHANCE_RECORD = 0.06
+_WEIGHT_PER_RECORD = 2.1
 _RECORD_WORDS = 10_000  # the commonest, which make up most of any text
 _CELLS_PER_WORD = 256  # A word's n-grams, at most, take as much memory as so many cells.
 
@@ -46,7 +47,7 @@ class Refiner:
         self._ngrams = NgramVectors(
             hashes, vocabulary, teachers, self._centred, vectors.dims, resources
         )
-        weight = _WEIGHT_PER_RECORD * max(0.0, self._record(teachers))
+        weight = _WEIGHT_PER_RECORD * max(0.0, self._record(teachers) - _CHANCE_RECORD)
         # However good its record, spelling never counts for more than a word's own contexts.
         self.spelling_weight = round(min(weight, 1.0), 2)
 

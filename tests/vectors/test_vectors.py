@@ -93,12 +93,10 @@ def test_word_order_tells_apart_what_a_window_cannot():
         assert (cooc.cosine(space, "a", "z") < 0.8) == word_order
 
 
-@pytest.mark.parametrize(
-    "options", [{"word_order": False}, {"window": "whole"}, {"window": (0, 2)}]
-)
-def test_other_counts_give_vectors(prose_text, options):
-    space = cooc.svd(cooc.build(lines=[prose_text], tokenizer="words", max_vocab=400,
-                                boundary="paragraph", **options), dims=10)  # fmt: skip
+@pytest.mark.parametrize("window", [2, "whole", (0, 2)])
+def test_counts_without_word_order_give_vectors(prose_text, window):
+    counts = cooc.build(lines=[prose_text], max_vocab=400, boundary="paragraph", window=window)
+    space = cooc.svd(counts, dims=10)
     assert space.info()["order_weight"] == 0
     assert len(cooc.similar(space, "class")) == 5
 
