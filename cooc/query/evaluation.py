@@ -15,8 +15,9 @@ from cooc.base.ranking import rounded
 from cooc.model.space import Space
 from cooc.query.benchmark_files import Benchmark, read_benchmark
 from cooc.query.lookup import find_ids
-from cooc.query.nearest import nearest, reserve
+from cooc.query.nearest import nearest
 from cooc.query.neighbours import ANALOGY_SIGNS, Asker
+from cooc.query.planning import reserve
 from cooc.query.similarity import pair_cosines
 from cooc.readers.sources import named_source
 from cooc.runtime.resources import Progress, Resources

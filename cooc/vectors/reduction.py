@@ -113,13 +113,14 @@ def _settings(
     is_plain = space.kind == "ppmi" or len(space) <= _FEW_WORDS
     if exponent is None:
         exponent = defaults.PLAIN_EXPONENT if is_plain else defaults.EXPONENT
+    dims = dims or _default_dims(len(space), int(space.counts.sum()))
     return SvdSettings(
-        dims or _default_dims(len(space), int(space.counts.sum())),
+        dims,
         float(exponent),
         add_contexts,
         fitted_words=_COMMON_WORDS if len(space) > _COMMON_WORDS else None,
         order_weight=_ORDER_WEIGHT if not is_plain and space.word_order else 0.0,
-        centred=not is_plain,
+        centred=not is_plain and dims > 1,  # Centring one dimension could leave nothing of it.
     )
 
 

@@ -39,7 +39,7 @@ _DOUBT = 0.5  # is added to an n-gram's total of trust, so that a few rare teach
 
 # A word that is not in the vocabulary gets a vector only if other words have this share of its
 # n-grams. Otherwise any string of letters would have neighbours.
-_LEAST_KNOWN_SHARE = 0.25
+_LEAST_KNOWN_SHARE = 1 / 3
 
 
 @dataclass(frozen=True)

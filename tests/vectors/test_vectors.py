@@ -151,6 +151,10 @@ def test_words_outside_the_dimensions_have_no_vector(prose_text):
     assert missing == {"zork", "blorp", "quux", "classes"}
 
 
+def test_one_dimension(few_words):
+    assert cooc.svd(few_words, dims=1).norms.all()
+
+
 def test_a_large_matrix_of_low_rank():
     counts = cooc.build(lines=[f"w{n} hub{n % 3}" for n in range(1500)], boundary="line")
     space = cooc.svd(cooc.ppmi(counts), dims=20)
