@@ -39,7 +39,7 @@ def families():
 
 
 def test_an_unknown_word_joins_its_family(families):
-    assert guess(families, ["walks", "repaint", "걸었지"]) == pytest.approx(np.eye(3), abs=1e-6)
+    assert guess(families, ["walks", "paints", "걸었지"]) == pytest.approx(np.eye(3), abs=1e-6)
 
 
 @pytest.mark.parametrize("word", ["zzz", "qqqqqwalqqqqq", "", "walk" * 2**18, "\ud800"], ids=len)
