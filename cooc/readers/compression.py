@@ -17,7 +17,7 @@ _XZ_STATE_BYTES = 2**18  # what xz's decoder counts beside its window
 
 @dataclass(frozen=True)
 class Compression:
-    signature: bytes  # a regular expression
+    signature: re.Pattern[bytes]
     # Makes an object like `lzma.LZMADecompressor`, which refuses a window above the given size.
     decompressor: Callable[[int], Any]
 
@@ -61,16 +61,18 @@ def _zstd(window: int) -> Any:
 
 
 _COMPRESSIONS = (
-    Compression(rb"\x1f\x8b", _Gzip),
+    Compression(re.compile(rb"\x1f\x8b"), _Gzip),
     # Text can start with BZh, so the signature of the first block, or of the end, must follow.
-    Compression(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)", _bzip2),
-    Compression(rb"\xfd7zXZ\0", _xz),
-    Compression(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18", _zstd),  # pzstd writes the second
+    Compression(re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)"), _bzip2),
+    Compression(re.compile(rb"\xfd7zXZ\0"), _xz),
+    Compression(
+        re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"), _zstd
+    ),  # pzstd writes the second
 )
 
 
 def compression_of(head: bytes) -> Compression | None:
-    return next((kind for kind in _COMPRESSIONS if re.match(kind.signature, head)), None)
+    return next((kind for kind in _COMPRESSIONS if kind.signature.match(head)), None)
 
 
 def window_size(compression: Compression, head: bytes) -> int:

@@ -24,7 +24,7 @@ _UNPACK = (
 )
 _OTHER_CONTENTS = {
     rb"PK\x03\x04.{26}mimetype": "an OpenDocument or EPUB file. Save it as docx, xlsx or text",
-    rb"PK\x03\x04|.{257}ustar(\0|  \0)": _UNPACK,
+    rb"PK\x03\x04|.{257}ustar(?:\0|  \0)": _UNPACK,
     rb"\xd0\xcf\x11\xe0": (
         "a doc, xls or hwp file, or has a password. Save it as docx, xlsx or text, without one"
     ),
@@ -32,6 +32,7 @@ _OTHER_CONTENTS = {
     rb"PAR1\x15": "a Parquet table. Give --input parquet",
     rb"\{\\rtf1": "RTF. Save it as docx or text",
 }
+_SIGNATURE = re.compile(b"|".join(b"(%b)" % signature for signature in _OTHER_CONTENTS), re.DOTALL)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -126,9 +127,9 @@ def without_surrogates(text: str) -> str:
 
 def refuse_other_contents(head: bytes, source: Source, encoding: str) -> None:
     """Refuse what would decode, at least with --encoding-errors replace, into nonsense."""
-    for signature, advice in _OTHER_CONTENTS.items():
-        if re.match(signature, head, re.DOTALL):
-            raise DataError(f"{source.name} is {advice}.")
+    if match := _SIGNATURE.match(head):
+        advice = list(_OTHER_CONTENTS.values())[match.groups().index(match[0])]
+        raise DataError(f"{source.name} is {advice}.")
     if not encoding.startswith(("utf-16", "utf-32")) and (wide := _wide_encoding(head)):
         raise DataError(
             f"{source.name} seems to be {wide[:6].upper()}, not {encoding.upper()}. "
@@ -150,7 +151,7 @@ def _wide_encoding(head: bytes) -> str | None:
         is_alphabetic = len(high) >= 4 and sum(byte < 0x20 for byte in high) >= 0.75 * len(high)
         text = head.decode(f"utf-16-{order}", "ignore")
         # Korean or Chinese has large bytes, but is not UTF-8, and has UTF-16's white space.
-        is_wide = is_alphabetic or (not _is_utf8(head) and (" " in text or "\n" in text))
+        is_wide = is_alphabetic or (not is_utf8(head) and (" " in text or "\n" in text))
         if is_wide and "\0" not in text:
             return f"utf-16-{order}"
         if re.fullmatch(rb"(?s)(..\0\0){4,}" if order == "le" else rb"(?s)(\0\0..){4,}", head):
@@ -158,9 +159,10 @@ def _wide_encoding(head: bytes) -> str | None:
     return None
 
 
-def _is_utf8(head: bytes) -> bool:
+def is_utf8(head: bytes) -> bool:
+    """Whether the start of a file is. It may end inside a character."""
     try:
-        codecs.getincrementaldecoder("utf-8")().decode(head)  # It may end inside a character.
+        codecs.getincrementaldecoder("utf-8")().decode(head)
     except UnicodeDecodeError:
         return False
     return True

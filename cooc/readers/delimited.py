@@ -11,7 +11,7 @@ from cooc.readers.conditions import field_key
 from cooc.readers.request import Request
 from cooc.readers.tables import HEAD_ROWS, Columns, Rows, filled_cells, find_header, has_text
 
-DELIMITERS = ",;\t|"
+_DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\uffff"  # for a table of one column, whose text may hold any of the above
 _EXCEL_HINT = re.compile(r'"?sep=([,;\t|:^~])"?\s*')  # a first line that names the delimiter
 _SHORTEST_RUN = 8  # Starting NumPy's parser takes as long as this many rows.
@@ -32,7 +32,7 @@ def read(request: Request) -> Iterator[Rows]:
     if hint:
         head[0] = "\n"
     delimiter = hint[1] if hint else _choose_delimiter(head[:HEAD_ROWS], request)
-    rows, ends = split_rows(head[:HEAD_ROWS], delimiter)
+    rows, ends = _split_rows(head[:HEAD_ROWS], delimiter)
     if (place := find_header(rows, request)) is None:
         if not any(map(str.strip, chain(head, chain.from_iterable(batches)))):
             return
@@ -44,7 +44,7 @@ def read(request: Request) -> Iterator[Rows]:
     yield from table.read(chain([head[ends[place] :]], batches), first_line=ends[place] + 1)
 
 
-def split_rows(lines: Iterable[str], delimiter: str) -> tuple[list[Row], list[int]]:
+def _split_rows(lines: Iterable[str], delimiter: str) -> tuple[list[Row], list[int]]:
     """Rows as a spreadsheet would open them, and the number of the line that ends each."""
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t")
     rows, ends = [], []
@@ -58,14 +58,14 @@ def _choose_delimiter(head: list[str], request: Request) -> str:
     """The one that gives the best header: with the text columns, and then with most columns."""
 
     def merit(delimiter: str) -> tuple[bool, int]:
-        rows, _ = split_rows(head, delimiter)
+        rows, _ = _split_rows(head, delimiter)
         header = rows[find_header(rows, request) or 0] if rows else []
         return has_text(header, request), filled_cells(header)
 
     # A tie goes to the first. So a header of one cell means a table without delimiters, unless
     # that cell has empty ones beside it.
     is_tsv = (request.reading.input or request.source.extension) in ("tsv", ".tsv", ".tab")
-    return max([_NO_DELIMITER, *"\t" * is_tsv, *DELIMITERS], key=merit)
+    return max([_NO_DELIMITER, *"\t" * is_tsv, *_DELIMITERS], key=merit)
 
 
 class _Table:

@@ -11,6 +11,7 @@ A module whose memory depends on the file also has `cost(file)`, in bytes.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
 from types import ModuleType
 from typing import Any, Literal
@@ -41,12 +42,13 @@ class Format:
         """Whether --text picks something in it."""
         return self.shape == "rows" or self.name == "xml"
 
-    def load(self) -> ModuleType:
+    @cached_property
+    def reader(self) -> ModuleType:
         with needs_extra(self.extra, f"Reading {self.name}"):
             return import_module(f"cooc.readers.{self.module}")
 
     def read(self, request: Request) -> Iterator[Any]:
-        return self.load().read(request)
+        return self.reader.read(request)
 
 
 FORMATS = {

@@ -30,7 +30,7 @@ class Cursor:
     """A place in a JSON text. `json` parses whole values, and this steps between them."""
 
     def __init__(self, request: Request, text: Iterator[str]) -> None:
-        self._request, self._blocks = request, text
+        self._request, self._blocks = request, filter(None, text)
         self._text, self._at, self._line, self._dropped = "", 0, 1, 0
 
     @property
@@ -63,6 +63,14 @@ class Cursor:
                     self._at += length
                     return value
 
+    def values(self) -> Iterator[Any]:
+        """All the values that are left, with the items of a list in its place."""
+        while opening := self.peek():
+            if opening == "[":
+                yield from (self.value() for _ in self.items())
+            else:
+                yield self.value()
+
     def items(self) -> Iterator[None]:
         """Stop before each item of a list or object, for the caller to read it."""
         closing = "]" if self.take("[{") == "[" else "}"
@@ -84,18 +92,22 @@ class Cursor:
 
     def _read_more(self) -> bool:
         """At least double the unread text, so that a long value is parsed only a few times."""
+        unread, blocks = len(self._text) - self._at, []
+        wanted = min(unread, self._request.row_limit - unread)
+        for block in self._blocks:
+            blocks.append(block)
+            if (wanted := wanted - len(block)) < 0:
+                break
+        if not blocks:
+            return False
         self._line += self._text.count("\n", 0, self._at)
-        self._text, self._dropped, self._at = self._text[self._at :], self.position, 0
-        size = len(self._text)
+        text = "".join([self._text[self._at :], *blocks])
+        self._text, self._dropped, self._at = text, self.position, 0
         try:
-            self._request.require_row_fits(size, self._line, ", or save it as JSONL")
+            self._request.require_row_fits(unread, self._line, ", or save it as JSONL")
         except DataError as error:
             raise _TooLongError(error.for_command_line) from None
-        for block in self._blocks:
-            self._text += block
-            if len(self._text) > min(2 * size, self._request.row_limit):
-                break
-        return len(self._text) > size
+        return True
 
     def _error(self, place: int, problem: str) -> DataError:
         return self._request.error(self._line + self._text.count("\n", 0, place), problem)
@@ -123,11 +135,7 @@ def _rows(cursor: Cursor, request: Request) -> Iterator[Any]:
             yield from chain(some, rows)
         else:
             yield from [first] if cursor.peek() else _rows_in_object(first, request)
-    while opening := cursor.peek():
-        if opening == "[":
-            yield from (cursor.value() for _ in cursor.items())
-        else:
-            yield cursor.value()
+    yield from cursor.values()
 
 
 def _rows_in_object(whole: dict[str, Any], request: Request) -> list[Any]:

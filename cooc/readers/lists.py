@@ -1,8 +1,9 @@
-"""Small files that are read whole: word lists, and tables of benchmark items."""
+"""Word lists, and tables of benchmark items."""
 
+import csv
 import re
-from collections.abc import Iterable
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import Any, Literal
 
 from cooc.base.arguments import StrPath
@@ -10,8 +11,7 @@ from cooc.base.errors import DataError
 from cooc.model.settings import ReadingSettings, codec_name
 from cooc.readers.cells import cell_text
 from cooc.readers.conditions import field_key, list_names
-from cooc.readers.decoding import decode_text
-from cooc.readers.delimited import DELIMITERS, split_rows
+from cooc.readers.decoding import decode_text, is_utf8
 from cooc.readers.formats import format_of
 from cooc.readers.json_documents import Cursor
 from cooc.readers.request import Request
@@ -27,12 +27,17 @@ _ENTRY_COLUMNS = (
     "word", "words", "term", "phrase", "stopword", "stopwords", "stop word", "stop words",
     "stop_word", "stop_words", "token", "entry", "text",
 )  # fmt: skip
-_HEAD_ROWS = 10  # how far down the header may be
+_HEADER_ROWS = 10  # how far down the header may be
+# The first rows show a list's layout. The rest are only passed through, since holding a million
+# rows as lists of cells would take more memory than the job may have.
+_SAMPLE_ROWS = 1000
 
 # `#word` alone is a hashtag, and `#` or `|` alone is a word.
 _COMMENT_LINE = re.compile(r"\s*(#\S*\s+[^#\s]|\|.*\S)")
 _COMMENT_AT_END = re.compile(r"(?<=\S)\s+(#\s|\|).*")
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)*(e[+-]?\d+)?", re.IGNORECASE)
+# GloVe's lists have a word and its count, and others an id before them. `#` can be that word.
+_COUNTED = re.compile(r"\s*(\d+\s+)?\S+\s+\d+\s*")
 _DECIMAL_COMMA = re.compile(r" [+-]?\d+,\d+(?!\S)")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*"[^"\n]*"\s*[,\]]')
 _KIWI_TAG = re.compile(
@@ -51,18 +56,17 @@ def read_entries(
 
     `one_line` is what a file of a single line holds: several words, or one entry, such as a phrase.
     """
-    request = _request(path, encoding)
-    kind = format_of(request.source, request.reading).name
+    request, kind = _request(path, encoding)
     if kind in ("xlsx", "parquet"):
         return _column_of_entries(_binary_rows(request), request.name)
-    lines = _lines(request)
-    if kind in ("json", "jsonl") or _JSON_START.match("".join(lines[:3])):
-        rows = _json_rows(lines, request)
-        has_keys = bool(rows) and rows[0][0] == 0
+    text = _text(request)
+    if kind in ("json", "jsonl") or _JSON_START.match(text):
+        has_keys, rows = _json_rows(text, request)
         return _column_of_entries(rows, request.name) if has_keys else _cells(rows)
-    if table := _as_table(lines, kind):
-        return _column_of_entries(table, request.name)
-    return _plain_entries(lines, request.name, one_line)
+    if delimiter := _table_delimiter(text, kind):
+        entries = _column_of_entries(_split(text, delimiter), request.name)
+        return entries if delimiter == "\t" else [_FORMULA_GUARD.sub("", one) for one in entries]
+    return _plain_entries(text, request.name, one_line)
 
 
 def read_rows(path: StrPath, encoding: str = "utf-8") -> list[Row]:
@@ -70,102 +74,126 @@ def read_rows(path: StrPath, encoding: str = "utf-8") -> list[Row]:
 
     Text is split at the delimiter that most of its lines have, or else at white space.
     """
-    request = _request(path, encoding)
-    kind = format_of(request.source, request.reading).name
+    request, kind = _request(path, encoding)
     if kind in ("xlsx", "parquet"):
-        return _binary_rows(request)
-    lines = _lines(request)
+        return list(_binary_rows(request))
+    text = _text(request)
     if kind in ("json", "jsonl"):
-        return [(number or 1, cells) for number, cells in _json_rows(lines, request)]
-    lines = ["" if line.startswith("# ") else line for line in lines]
+        return list(_json_rows(text, request)[1])
     # In `cat dog 4,5` the comma is a decimal one.
-    unambiguous = [_DECIMAL_COMMA.sub(" 0", line) for line in lines]
-    return _split(lines, _delimiter(unambiguous, DELIMITERS))
+    sample = [_DECIMAL_COMMA.sub(" 0", line) for line in _sample(text)]
+    return list(_split(text, _delimiter(sample, "\t;|,")))
 
 
-def read_text_lines(path: StrPath, encoding: str = "utf-8") -> list[str]:
-    """The lines of a small file, read with the same care as a corpus."""
-    return _lines(_request(path, encoding))
+def _request(path: StrPath, encoding: str) -> tuple[Request, str]:
+    source, reading = named_source(path), ReadingSettings(encoding=codec_name(encoding))
+    return Request(source, reading, Resources.of(threads=1)), format_of(source, reading).name
 
 
-def _request(path: StrPath, encoding: str) -> Request:
-    reading = ReadingSettings(encoding=codec_name(encoding))
-    return Request(named_source(path), reading, Resources.of(threads=1))
-
-
-def _lines(request: Request) -> list[str]:
+def _text(request: Request) -> str:
     data, encoding = b"".join(request.data()), request.reading.encoding
     # A legacy codec would turn such a file into other words, which then match nothing.
-    is_utf8 = not data.isascii() and data.decode(errors="ignore").encode() == data
-    if is_utf8 and not encoding.startswith("utf-"):
+    if not encoding.startswith("utf-") and not data.isascii() and is_utf8(data + b"\n"):
         raise DataError(
             f"{request.name} seems to be UTF-8, but --encoding applies to it too. "
             f"Save it as {encoding}."
         )
-    text = "".join(decode_text([data], request.source, request.reading))
-    return text.replace("\ufeff", "").split("\n")
+    return "".join(decode_text([data], request.source, request.reading)).replace("\ufeff", "")
 
 
-def _tidied(rows: Iterable[tuple[int, Iterable[Any]]]) -> list[Row]:
+def _lines(text: str) -> Iterator[str]:
+    return (match[0] for match in re.finditer("^.*", text, re.MULTILINE))
+
+
+def _table_lines(text: str) -> Iterator[str]:
+    return ("" if line.startswith("# ") else line for line in _lines(text))
+
+
+def _sample(text: str) -> list[str]:
+    return list(islice(filter(str.strip, _table_lines(text)), _SAMPLE_ROWS))
+
+
+def _tidied(rows: Iterable[tuple[int, Iterable[Any]]]) -> Iterator[Row]:
     """Cells as stripped text, without empty rows or empty cells at the end of a row."""
-    result = []
     for number, row in rows:
         cells = [cell_text(cell).strip() for cell in row]
         while cells and not cells[-1]:
             cells.pop()
         if cells:
-            result.append((number, cells))
-    return result
+            yield number, cells
 
 
-def _cells(rows: list[Row]) -> list[str]:
+def _cells(rows: Iterable[Row]) -> list[str]:
     return [cell for _, cells in rows for cell in cells if cell]
 
 
-def _binary_rows(request: Request) -> list[Row]:
-    cells = format_of(request.source, request.reading).load().read_cells(request)
+def _binary_rows(request: Request) -> Iterator[Row]:
+    cells = format_of(request.source, request.reading).reader.read_cells(request)
     return _tidied(enumerate(cells, 1))
 
 
-def _json_rows(lines: list[str], request: Request) -> list[Row]:
-    """Each item of a list, or each of several values, is a row. Objects' keys make row 0."""
-    cursor, items = Cursor(request, iter(["\n".join(lines)])), []
-    while cursor.peek():
-        items.append(cursor.value())
-    if len(items) == 1 and isinstance(items[0], dict):
-        lists = [value for value in items[0].values() if isinstance(value, list)]
+def _json_rows(text: str, request: Request) -> tuple[bool, Iterator[Row]]:
+    """Whether the rows are objects, and the rows. The keys of objects are their header."""
+    values = Cursor(request, iter([text])).values()
+    sample = list(islice(values, _SAMPLE_ROWS))
+    if len(sample) == 1 and isinstance(sample[0], dict):  # as in {"words": ["the", "and"]}
+        lists = [value for value in sample[0].values() if isinstance(value, list)]
         if len(lists) > 1:
             raise DataError(
-                f"{request.name} has several lists, under {list_names(list(items[0]))}. Keep one."
+                f"{request.name} has several lists, under {list_names(list(sample[0]))}. Keep one."
             )
-        items = lists or items
-    if len(items) == 1 and isinstance(items[0], list):
-        items = items[0]
-    if items and all(isinstance(item, dict) for item in items):
-        keys = list(dict.fromkeys(chain.from_iterable(items)))
-        return _tidied(enumerate([keys, *([item.get(key) for key in keys] for item in items)]))
-    return _tidied(enumerate((item if isinstance(item, list) else [item] for item in items), 1))
+        sample = lists[0] if lists else sample
+    keys = list({key: None for item in sample if isinstance(item, dict) for key in item})
+
+    def cells(item: Any) -> list[Any]:
+        if isinstance(item, dict):
+            return [item.get(key) for key in keys]
+        return item if isinstance(item, list) else [item]
+
+    rows = enumerate(map(cells, chain(sample, values)), 1)
+    return bool(keys), _tidied(chain([(1, keys)], rows))
 
 
 def _delimiter(lines: list[str], choices: str) -> str | None:
-    """The one that at least half the lines have. A comma comes last: it is also in `4,5`."""
-    filled = [line for line in lines if line.strip()]
-    for delimiter in sorted(choices, key="\t;|,".index):
-        if filled and 2 * sum(delimiter in line for line in filled) >= len(filled):
+    """The first that at least half the lines have. Put a comma last: it is also in `4,5`."""
+    for delimiter in choices:
+        if lines and 2 * sum(delimiter in line for line in lines) >= len(lines):
             return delimiter
     return None
 
 
-def _split(lines: list[str], delimiter: str | None) -> list[Row]:
-    if delimiter and delimiter != "\t" and sum(line.count('"') for line in lines) % 2 == 0:
-        rows, ends = split_rows((line + "\n" for line in lines), delimiter)
-        return _tidied(zip([1, *(end + 1 for end in ends)], rows, strict=False))
+def _table_delimiter(text: str, kind: str) -> str | None:
+    """A list is a table if its extension, its tabs or its header say so."""
+    sample = _sample(text)
+    if kind == "csv":
+        return _delimiter(sample, "\t;,") or ","
+    uncommented = [_COMMENT_AT_END.sub("", line).strip() for line in sample]
+    rows = [line.split("\t") for line in uncommented]
+    if kind == "tsv" or any(map(_is_tagged, rows)):
+        return "\t"
+    if _delimiter(uncommented, "\t"):  # One line of words between tabs is no table.
+        return "\t" if len(rows) > 1 or _has_number(rows[0]) else None
+    if len(sample) > 1 and (delimiter := _delimiter(sample, ";,")):
+        _, header = next(_split(text, delimiter), (0, []))
+        if len(header) > 1 and _entry_column(header) is not None:
+            return delimiter
+    return None
+
+
+def _split(text: str, delimiter: str | None) -> Iterator[Row]:
+    quotes_close = sum(line.count('"') for line in _table_lines(text)) % 2 == 0
+    if delimiter and delimiter != "\t" and quotes_close:
+        lines = (line + "\n" for line in _table_lines(text))
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        return _tidied((reader.line_num - "".join(row).count("\n"), row) for row in reader)
     # Here a quotation mark may be a word, as in cooc's own TSV, and must not swallow other rows.
-    table = _tidied(enumerate((line.split(delimiter) for line in lines), 1))
-    words = [cell for cell in _cells(table) if not _NUMBER.fullmatch(cell)]
-    if all(map(_is_quoted, words)):  # as R writes them, even between tabs or spaces
-        return [(number, list(map(_unquoted, row))) for number, row in table]
-    return table
+    rows = _tidied(enumerate((line.split(delimiter) for line in _table_lines(text)), 1))
+    sample = list(islice(rows, _SAMPLE_ROWS))
+    rows = chain(sample, rows)
+    # R quotes every word, even between tabs or spaces.
+    if all(_is_quoted(cell) or _NUMBER.fullmatch(cell) for cell in _cells(sample)):
+        return ((number, list(map(_unquoted, cells))) for number, cells in rows)
+    return rows
 
 
 def _is_quoted(cell: str) -> bool:
@@ -174,27 +202,6 @@ def _is_quoted(cell: str) -> bool:
 
 def _unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if _is_quoted(cell) else cell
-
-
-def _as_table(lines: list[str], kind: str) -> list[Row] | None:
-    """The rows of a list that is a table: by its extension, its tabs or its header."""
-    lines = ["" if line.startswith("# ") else line for line in lines]
-    if kind == "csv":
-        return _without_guards(_split(lines, _delimiter(lines, "\t;,") or ","))
-    has_tabs = _delimiter([_COMMENT_AT_END.sub("", line).strip() for line in lines], "\t")
-    if has_tabs or kind == "tsv" or any(_is_tagged(line.strip().split("\t")) for line in lines):
-        rows = _split(lines, "\t")
-        is_one_line = len(rows) == 1 and not _has_number(rows[0][1]) and not _is_tagged(rows[0][1])
-        return None if is_one_line and kind != "tsv" else rows
-    if delimiter := _delimiter(lines, ";,"):
-        rows = _split(lines, delimiter)
-        if len(rows) > 1 and len(rows[0][1]) > 1 and _entry_column(rows[0][1]) is not None:
-            return _without_guards(rows)
-    return None
-
-
-def _without_guards(rows: list[Row]) -> list[Row]:
-    return [(number, [_FORMULA_GUARD.sub("", cell) for cell in cells]) for number, cells in rows]
 
 
 def _has_number(cells: list[str]) -> bool:
@@ -212,48 +219,54 @@ def _entry_column(header: list[str]) -> int | None:
     return next((keys.index(name) for name in _ENTRY_COLUMNS if name in keys), None)
 
 
-def _column_of_entries(rows: list[Row], name: str) -> list[str]:
+def _column_of_entries(rows: Iterator[Row], name: str) -> list[str]:
     """The column whose header says so, or else the only one that is not numbers."""
-    table = [cells for _, cells in rows]
-    if table[:1] == [["", "0"]]:  # the header that pandas gives a column without a name
-        del table[0]
-    if not table:
-        return []
-    for place, header in enumerate(table[:_HEAD_ROWS]):
+    rest = (cells for _, cells in rows)
+    sample = list(islice(rest, _SAMPLE_ROWS))
+    if sample[:1] == [["", "0"]]:  # the header that pandas gives a column without a name
+        del sample[0]
+
+    def column(place: int, first_row: int = 0) -> list[str]:
+        table = chain(sample[first_row:], rest)
+        return [cells[place] for cells in table if place < len(cells) and cells[place]]
+
+    for number, header in enumerate(sample[:_HEADER_ROWS]):
         # Only a title may lie above the header. In a single column, that would be an entry.
-        is_header = filled_cells(header) > max(map(filled_cells, table[:place]), default=0)
-        if is_header and (column := _entry_column(header)) is not None:
-            return [
-                cells[column] for cells in table[place + 1 :] if cells[column : column + 1] > [""]
-            ]
-    if any(map(_is_tagged, table)) and all(len(row) == 1 or _is_tagged(row) for row in table):
+        is_widest = filled_cells(header) > max(map(filled_cells, sample[:number]), default=0)
+        if is_widest and (place := _entry_column(header)) is not None:
+            return column(place, number + 1)
+    if any(map(_is_tagged, sample)) and all(len(row) == 1 or _is_tagged(row) for row in sample):
         # Kiwi's user dictionary: a word, its tag and perhaps a score.
-        return ["/".join([row[0], *(tag.rpartition("/")[2] for tag in row[1:2])]) for row in table]
-    if len(table) == 1 and not _has_number(table[0]):
-        return _cells(rows)
-    width = max(map(len, table))
-    columns = [[row[at] for row in table if at < len(row) and row[at]] for at in range(width)]
-    worded = [at for at, column in enumerate(columns) if not all(map(_NUMBER.fullmatch, column))]
-    if width == 5 and worded == [0, 1]:  # `cooc freq --by`: a group, the term and three numbers
-        return columns[1]
+        return [
+            f"{row[0]}/{row[1].rpartition('/')[2]}" if len(row) > 1 else row[0]
+            for row in chain(sample, rest)
+        ]
+    if len(sample) == 1 and not _has_number(sample[0]):
+        return list(filter(None, sample[0]))
+    return column(_column_of_words(sample, name))
+
+
+def _column_of_words(table: list[list[str]], name: str) -> int:
+    width = max(map(len, table), default=0)
+    worded = {
+        at for row in table for at, cell in enumerate(row) if cell and not _NUMBER.fullmatch(cell)
+    }
+    if width == 5 and worded == {0, 1}:  # `cooc freq --by`: a group, the term and three numbers
+        return 1
     if len(worded) > 1:
         raise DataError(
             f"{name} has several columns, which begin {list_names(table[0])}. "
             "Name the one that holds the entries 'word', in a header."
         )
     # Words can all be numbers. `cooc vocab` has them second of three, and other lists first.
-    return columns[worded[0] if worded else int(width == 3)]
+    return worded.pop() if worded else int(width == 3)
 
 
-def _plain_entries(lines: list[str], name: str, one_line: str) -> list[str]:
-    rows = [words for line in lines if (words := line.split())]
-    # GloVe's lists have a word and its count, and others an id before them. `#` can be that word.
-    are_counted = all(
-        len(row) in (2, 3) and "".join(row[:-2] + row[-1:]).isdecimal() for row in rows
-    )
-    if are_counted and one_line == "words":  # A list of phrases may be `apollo 11`, `windows 10`.
-        return [row[-2] for row in rows]
-    kept = (_COMMENT_AT_END.sub("", line) for line in lines if not _COMMENT_LINE.match(line))
+def _plain_entries(text: str, name: str, one_line: str) -> list[str]:
+    # A list of phrases may be `apollo 11` and `windows 10`, which are no counts.
+    if one_line == "words" and all(map(_COUNTED.fullmatch, filter(str.strip, _lines(text)))):
+        return [line.split()[-2] for line in _lines(text) if line.strip()]
+    kept = (_COMMENT_AT_END.sub("", line) for line in _lines(text) if not _COMMENT_LINE.match(line))
     entries = [" ".join(words) for line in kept if (words := line.split())]
     with_commas = sum(bool(_INNER_COMMA.search(entry)) for entry in entries)
     if 2 * with_commas > len(entries) or any(map(_WORDS_WITH_COMMAS.match, entries)):

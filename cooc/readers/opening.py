@@ -102,6 +102,9 @@ def is_seekable(source: Source) -> bool:
 
 def window_cost(source: Source) -> int:
     """The memory to reserve for a decompressor's window, if it is larger than usual."""
+    # Looking into each of many small files would double the time that it takes to read them.
+    if (source.size or 0) < MIB and not source.path.endswith(COMPRESSION_SUFFIXES):
+        return 0
     head = _head(source)
     compression = compression_of(head)
     window = _filled(window_size(compression, head), source) if compression else 0

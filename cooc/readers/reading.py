@@ -43,7 +43,7 @@ def reading_cost(sources: Sequence[Source], reading: ReadingSettings) -> int:
 
 
 def _file_cost(source: Source, format: Format) -> int:
-    cost = getattr(format.load(), "cost", None)
+    cost = getattr(format.reader, "cost", None)
     if cost is None or not is_seekable(source):
         return window_cost(source)
     with damage_as_error(source, format.name), open(source.path, "rb") as file:

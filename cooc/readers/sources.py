@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import PurePath
 
 from cooc.base.arguments import StrPath
@@ -58,7 +59,7 @@ class Source:
         """How many bytes are to be read, if that is known."""
         return self.size if self.stop is None else self.stop - self.start
 
-    @property
+    @cached_property
     def extension(self) -> str:
         """`.csv` for `Reviews.CSV.xz`."""
         return os.path.splitext(without_compression(self.path))[1].lower()

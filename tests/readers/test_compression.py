@@ -60,10 +60,10 @@ def test_text_that_starts_like_bzip2(text):
 
 def test_a_large_window_is_reserved_in_advance():
     def cost(data):
-        return reading_cost([named_source(write("a", data))], ReadingSettings())
+        return reading_cost([named_source(write("a.zst", data))], ReadingSettings())
 
     assert cost(with_window(27, TEXT)) == 2**27
-    assert texts("a", memory="200M") == [TEXT]
+    assert texts("a.zst", memory="200M") == [TEXT]
     large = [{"id": lzma.FILTER_LZMA2, "preset": 0, "dict_size": 2**25}]
     assert cost(lzma.compress(TEXT.encode(), filters=large)) == 2**25
     assert cost(lzma.compress(TEXT.encode())) == 0

@@ -1,4 +1,5 @@
 import json
+import tracemalloc
 
 import pyarrow
 import pyarrow.parquet
@@ -63,6 +64,19 @@ def test_lists_in_workbooks_and_parquet():
 )
 def test_each_line_is_an_entry(entries):
     assert read_entries(write("a.txt", "\n".join(entries))) == entries
+
+
+@pytest.mark.parametrize("line", ["{}", "{} 5", "7\t{}\t5", '{{"id": 7, "word": "{}"}}'])
+def test_a_long_list_takes_little_more_memory_than_its_entries(line):
+    words = [f"w{number}" for number in range(20_000)]
+    path = write("a.txt", "\n".join(map(line.format, words)))
+    read_entries(write("first.txt", "imports"))
+    tracemalloc.start()
+    entries = read_entries(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert entries == words
+    assert peak < 130 * len(words)
 
 
 def test_phrases():

@@ -16,6 +16,8 @@ from readers.helpers import error, read, texts, write, write_xlsx
 from support import cells_of
 
 import cooc
+from cooc.base import choices
+from cooc.readers.formats import FORMATS
 
 CLEAN = 'id,review\n1,"Hot, ""strong""\ntea"\n2,\n3,Milk'
 ROWS = [["id", "review"], [1, 'Hot, "strong"\ntea'], [2, None], [3, "Milk"]]
@@ -210,6 +212,10 @@ def test_columns_with_one_name():
     assert "two columns named 'n'" in error(path, where="n=1")
 
 
+def test_every_kind_that_input_takes_has_a_reader():
+    assert tuple(FORMATS) == choices.INPUTS
+
+
 def test_tables_without_rows():
     assert read(write("a.csv", ""), write("b.csv", "id,text\n"), write("c.json", "[]")) == []
 
@@ -261,6 +267,7 @@ def test_a_damaged_file(kind):
     ],
 )
 def test_a_missing_library_gives_the_install_command(name, library, module, extra, monkeypatch):
+    monkeypatch.delitem(vars(FORMATS[name[2:]]), "reader", raising=False)
     monkeypatch.setitem(sys.modules, library, None)
     monkeypatch.delitem(sys.modules, f"cooc.readers.{module}", raising=False)
     assert f"pip install 'cooc[{extra}]'" in error(write(name, "x"))
