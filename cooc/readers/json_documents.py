@@ -101,7 +101,7 @@ class Cursor:
         if not blocks:
             return False
         self._line += self._text.count("\n", 0, self._at)
-        text = "".join([self._text[self._at :], *blocks])
+        text = self._text[self._at :] + "".join(blocks)
         self._text, self._dropped, self._at = text, self.position, 0
         try:
             self._request.require_row_fits(unread, self._line, ", or save it as JSONL")
