@@ -40,6 +40,11 @@ def run(inputs: Namespace) -> None:
     _long_results(inputs.corpus)
 
 
+def _beside_slow(ours: Command, theirs: Command) -> tuple[Timing, Timing]:
+    """A peer that takes seconds runs only once."""
+    return race(ours)[0], theirs()
+
+
 def _write_queries(queries: list[str]) -> str:
     Path("queries.txt").write_text("\n".join(queries) + "\n", "utf-8")
     return "queries.txt"
@@ -69,7 +74,7 @@ def _sparse_queries() -> None:
         same_neighbours(_OURS, _THEIRS)
         report(work, ours, "SciPy script", theirs, 3)
 
-    ours, theirs = race(
+    ours, theirs = _beside_slow(
         cooc("similar", "ppmi.npz", "-", stdin=_write_queries(words), stdout=_OURS),
         peer("similar", "ppmi.npz", stdin="queries.txt", stdout=_THEIRS),
     )
@@ -89,7 +94,7 @@ def _sparse_queries() -> None:
 
 def _all_on_sparse_matrices() -> None:
     def beside_topn(file: str, step: int) -> tuple[Timing, Timing]:
-        ours, theirs = race(
+        ours, theirs = _beside_slow(
             cooc("similar", file, "--all", "--top", 10, stdout=_OURS),
             peer("topn", file, usable_cores(), step, stdout=_THEIRS, times_itself=True),
         )
@@ -142,7 +147,7 @@ def _vector_queries(words: list[str]) -> None:
     report("One query on vectors", ours, "gensim", theirs, 4)
 
     _write_queries(words[::_SAMPLE_STEP])
-    ours, theirs = race(cooc(*command, "--all", stdout=_OURS), _gensim("similar"))
+    ours, theirs = _beside_slow(cooc(*command, "--all", stdout=_OURS), _gensim("similar"))
     same_neighbours(_OURS, _THEIRS)
     theirs = theirs.extended(_SAMPLE_STEP)
     report("`similar --all` on vectors", ours, "gensim loop, scaled", theirs, 20)
@@ -167,7 +172,7 @@ def _cosines_and_analogies(words: list[str]) -> None:
     questions = [" ".join(random.choice(common, 3, replace=False)) for _ in range(500)]
     for work, asked in [("`analogy`", questions[:1]), ("500 analogies", questions)]:
         stdin = _write_queries(asked)
-        ours, theirs = race(
+        ours, theirs = (race if len(asked) == 1 else _beside_slow)(
             cooc("analogy", "vectors.npz", "-", *_EVERY_ANSWER, stdin=stdin, stdout=_OURS),
             _gensim("analogy"),
         )
@@ -176,7 +181,7 @@ def _cosines_and_analogies(words: list[str]) -> None:
 
 
 def _word2vec(words: list[str]) -> None:
-    ours, theirs = race(
+    ours, theirs = _beside_slow(
         cooc("export", "vectors.npz", "--to", "word2vec", "-o", "ours.vec"),
         _gensim("export", "theirs.vec"),
     )
@@ -188,7 +193,7 @@ def _word2vec(words: list[str]) -> None:
 
 def _long_results(corpus: Path) -> None:
     cells = len(api.build(corpus, max_vocab=5000, window=5, output="pairs.npz").rows.data)
-    ours, theirs = race(
+    ours, theirs = _beside_slow(
         cooc("export", "pairs.npz", "--to", "pairs", "--output=-", stdout=_OURS),
         peer("write", "pairs", "pairs.npz", stdout=_THEIRS),
     )

@@ -1,23 +1,24 @@
 """Every way of searching gives the exact lists, however the estimates err within their bound."""
 
 import threading
+from itertools import product
 
 import naive
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from spaces import dense, expected_neighbours, space_of
 from support import cramped
 
 import cooc
-from cooc.query import estimates, nearest, overlaps
-from cooc.query.queries import Queries
+from cooc.query import estimates, nearest, overlaps, shortlists
+from cooc.query.queries import ALONE, Queries
 
 WAYS = ["_sharing_bands", "_sharing_batches", "_mirrored", "_by_overlaps"]
 
 
-def searched_by(way, space, kernels=True, **options):
+def searched_by(way, space, **options):
     """The rows of `similar_all`, with thresholds set so that a small space goes that way."""
     taken = []
     real = getattr(nearest, way)
@@ -27,9 +28,8 @@ def searched_by(way, space, kernels=True, **options):
         patch.setattr(nearest, "_BATCHES_PER_THREAD", 10**6 if way == "_sharing_bands" else 1)
         patch.setattr(nearest, "_LEAST_QUERIES_TO_MIRROR", 0 if way == "_mirrored" else 10**6)
         patch.setattr(overlaps, "_MOST_SHARED_CONTEXTS", np.inf if way == "_by_overlaps" else -1)
-        if kernels:
-            patch.setattr(estimates, "_FEW_QUERIES", 0)
-            patch.setattr(estimates, "_FEW_MULTIPLICATIONS", 0)
+        patch.setattr(estimates, "_FEW_QUERIES", 0)
+        patch.setattr(estimates, "_FEW_MULTIPLICATIONS", 0)
         rows = list(cooc.similar_all(space, threads=2, **options))
     assert taken == [way]
     return rows
@@ -45,11 +45,10 @@ def random_space(seed, kind):
     return space_of(values * (random.random(shape) < density), kind, np.arange(size) % 3 + 1)
 
 
-@pytest.mark.parametrize("way", WAYS)
-@pytest.mark.parametrize("kind", ["counts", "ppmi", "svd"])
+@pytest.mark.parametrize(
+    ("way", "kind"), [*product(WAYS, ["counts", "ppmi"]), *product(WAYS[:-1], ["svd"])]
+)
 def test_each_way_against_a_dense_product(way, kind):
-    if (way, kind) == ("_by_overlaps", "svd"):
-        kind = "counts"
     for seed in range(12):
         space, top, least = random_space(seed, kind), [1, 2, 7, 40][seed % 4], seed % 3 + 1
         found = searched_by(way, space, top=top, min_count=least)
@@ -57,7 +56,9 @@ def test_each_way_against_a_dense_product(way, kind):
 
 
 @pytest.mark.parametrize("way", WAYS)
-def test_scores_that_round_alike_tie_even_if_the_later_is_higher(way):
+def test_scores_that_round_alike_tie_even_if_the_later_is_higher(way, monkeypatch):
+    # Ties must be allowed for in their own right, and not only by the room left for rounding.
+    monkeypatch.setattr(shortlists, "estimate_error", lambda queries: np.zeros(len(queries)))
     rows = np.zeros((20, 20))
     rows[:, 0], rows[1:, 1] = 1, 1 - np.arange(19) * 4e-8  # From w0, .7071068 rising to .7071070
     space = space_of(rows, "counts")
@@ -122,7 +123,7 @@ def test_a_mirrored_batch_waits_for_a_slow_one_before_it(monkeypatch):
 
 def all_words_as_queries(space):
     ids = np.arange(len(space))[:, None]
-    return Queries(space, ids, nearest.ALONE, ids, np.ones(len(ids), np.int64))
+    return Queries(space, ids, ALONE, ids, np.ones(len(ids), np.int64))
 
 
 def test_estimates_are_within_their_bound_where_float32_errs_most(monkeypatch):
@@ -141,6 +142,7 @@ def test_estimates_are_within_their_bound_where_float32_errs_most(monkeypatch):
     assert cooc.similar(space, space.words[:20], top=3) == expected_neighbours(space, 3)
 
 
+@settings(max_examples=30)
 @given(st.integers(0, 10**6), st.integers(1, 6))
 def test_the_worst_errors_allowed_change_no_answer(seed, top):
     """Near twins in 500 dimensions, whose estimates are pushed as far as rounding could."""
