@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # Python prints fewer rows than this before the kernels would have loaded.
 _ROWS_WORTH_A_KERNEL = 20_000
+_ROWS_PER_VECTOR = 50  # With --by-spelling, a query's own vector takes the memory of so many rows.
 _CONTEXT_LETTERS_AT_ONCE = 2**20  # Short words may share very long contexts.
 
 _min_count = count(
@@ -74,7 +75,8 @@ def similar(
     if every_word:
         show(printer, asker.every_word())
     ask = asker.words_or_spellings if by_spelling else asker.words
-    for batch in questions.batches(words, top, separate):
+    rows_each = top + _ROWS_PER_VECTOR * by_spelling
+    for batch in questions.batches(words, rows_each, separate):
         show(printer, ask(batch, reporter.failed))
 
 

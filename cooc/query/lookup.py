@@ -45,9 +45,7 @@ def resolve(
 ) -> I64:
     """The ids of the words that can be answered."""
     words = [words] if isinstance(words, str) else list(words)
-    return resolve_groups(space, [[word] for word in words], 1, on_error, need_contexts)[
-        :, 0
-    ].copy()
+    return resolve_groups(space, [[word] for word in words], 1, on_error, need_contexts).ravel()
 
 
 def resolve_groups(

@@ -98,9 +98,8 @@ class Asker:
 
     def vectors(self, vectors: Array) -> Iterator[Found]:
         """One vector or a row for each of several. They count as words that are well attested."""
-        labels = ["vector"] if vectors.ndim == 1 else []
-        vectors = _checked_vectors(self.space, vectors)
-        labels = labels or [f"vector {number}" for number in range(len(vectors))]
+        is_single, vectors = vectors.ndim == 1, _checked_vectors(self.space, vectors)
+        labels = ["vector"] if is_single else [f"vector {n}" for n in range(len(vectors))]
         nothing = np.full(len(vectors), _NO_WORD)
         counts = np.full(len(vectors), self.space.counts.max())
         rows = Vectors(vectors) if self.space.kind == "svd" else _as_cells(vectors)
@@ -124,14 +123,13 @@ class Asker:
         vectors = np.zeros((len(words), space.rows.dims), np.float32)
         vectors[has_vector] = space.rows.take(ids[has_vector]).data
         if len(others := np.flatnonzero(~has_vector)):
-            vectors[others] = vectors_by_spelling(
-                space, [labels[i] for i in others], self.resources
-            )
+            spelled = [labels[place] for place in others]
+            vectors[others] = vectors_by_spelling(space, spelled, self.resources)
 
         # A row that is still empty gets no answers.
         for place in np.flatnonzero(~vectors.any(axis=1)):
-            message = f"{quoted(words[place])} has no vector in {space.name}, and no word that has"
-            report(WordError(f"{message} one is spelled like it."), on_error)
+            missing = f"{quoted(words[place])} has no vector in {space.name}"
+            report(WordError(f"{missing}, and too few words are spelled like it."), on_error)
         counts = np.where(is_known, space.counts[ids], 0)
         return self._ask(self._outside(Vectors(vectors), ids, counts, labels))
 
@@ -143,6 +141,7 @@ class Asker:
     def _outside(
         self, rows: Cells | Vectors, left_out: I64, counts: I64, labels: list[str]
     ) -> Question:
+        """A query for each row, with a word that may not answer it and how often it was seen."""
         matrix, terms = OutsideRows(rows, rows.norms()), np.arange(len(rows))[:, None]
         queries = Queries(matrix, terms, ALONE, left_out[:, None], self._least_counts(counts))
         return Question(queries, _labels(labels))
@@ -170,6 +169,7 @@ class Asker:
 
 
 def _cut(found: Found) -> list[Found]:
+    """One list may have millions of words, and one word a million bytes."""
     answers = found.answers
     sizes = (
         found.question.labels.sizes_of(answers.queries)

@@ -66,7 +66,7 @@ class Shortlists:
     def __init__(self, search: Search) -> None:
         self._search = search
         queries = search.queries
-        self._places = len(queries) * search.top  # in all the finished lists together
+        self._answer_count = len(queries) * search.top  # in all the finished lists together
         # Of two estimates that are compared, each may be off.
         self._margins = 2 * estimate_error(queries) + _TIE_MARGIN * len(queries.signs)
         has_rows = queries.matrix.norms[queries.terms].any(axis=1)
@@ -81,11 +81,10 @@ class Shortlists:
         # Another thread may raise the floors meanwhile, but lower ones are never wrong.
         floors = self._floors.copy()
         is_hit = estimates >= floors
-        if np.count_nonzero(is_hit) > _CROWDED * self._places:
+        if np.count_nonzero(is_hit) > _CROWDED * self._answer_count:
             estimates = self._usable(estimates, band, np.arange(len(floors)))
-            floors = np.maximum(
-                floors, _reached_by(top, estimates) - self._margins, dtype=np.float32
-            )
+            band_floors = _reached_by(top, estimates) - self._margins
+            floors = np.maximum(floors, band_floors.astype(np.float32))
             is_hit = estimates >= floors
 
         # Sparse rows that share nothing with a query tie at 0 by the thousand. Ties go to the
@@ -97,7 +96,7 @@ class Shortlists:
         # Estimates may lie in memory by row or by column, and NumPy is quick only along that way.
         order: Literal["C", "F"] = "F" if is_hit.flags.f_contiguous else "C"
         hits = np.flatnonzero(is_hit.ravel(order))
-        for some in even_slices(len(hits), max(_PICKED_AT_ONCE, self._places)):
+        for some in even_slices(len(hits), max(_PICKED_AT_ONCE, self._answer_count)):
             rows, queries = np.unravel_index(hits[some], is_hit.shape, order)
             entries = _Entries(queries, band.start + rows, estimates[rows, queries])
             self._add(entries.only(self._may_answer(entries.words, queries)))
@@ -119,7 +118,7 @@ class Shortlists:
         return is_usable
 
     def _usable(self, estimates: F32, band: slice, queries: I64) -> F32:
-        """A band's estimates for some queries, but for the words that may not answer them."""
+        """A band's estimates for some queries, with the words that may not answer ruled out."""
         words = np.arange(band.start, band.stop)
         return np.where(self._may_answer(words[:, None], queries), estimates, _RULED_OUT)
 
@@ -127,7 +126,8 @@ class Shortlists:
         with self._lock:
             self._held.append(entries)
             self._untrimmed += len(entries.words)
-            if self._untrimmed >= self._places:  # Trimming sorts, so it waits for enough new words.
+            # Trimming sorts all that is held, so it waits for enough new words.
+            if self._untrimmed >= self._answer_count:
                 self._trim()
 
     def _trim(self) -> None:
@@ -147,7 +147,7 @@ class Shortlists:
         self._floors[full] = np.maximum(self._floors[full], last_listed - self._margins[full])
 
         entries = entries.only(entries.estimates >= self._floors[entries.queries])
-        if len(entries.words) > _TIED * self._places:  # Only exact scores can settle ties.
+        if len(entries.words) > _TIED * self._answer_count:  # Only exact scores can settle ties.
             entries = entries.only(self._rank(entries)[0])
         self._held, self._untrimmed = [entries], 0
 

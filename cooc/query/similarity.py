@@ -13,7 +13,6 @@ from cooc.model.rows import Cells
 from cooc.model.space import Space
 from cooc.query.cosines import BYTES_PER_TAKEN_CELL, exact_cosines
 from cooc.query.lookup import OnError, Words, resolve_groups
-from cooc.query.neighbours import ANALOGY_SIGNS as ANALOGY_SIGNS
 from cooc.query.neighbours import Asker, Found
 from cooc.runtime.budget import Nearest
 from cooc.runtime.resources import Progress, Resources
@@ -69,17 +68,17 @@ def similar(
     positive, negative = _as_list(positive), _as_list(negative)
     if (words is not None) == bool(positive or negative):
         raise UsageError("Give either words, or positive= and negative=.")
-    if isinstance(words, np.ndarray) and words.dtype.kind in "iuf":
-        if by_spelling:
-            raise UsageError("--by-spelling is for words, not for a vector.")
-        return list(_neighbours(asker.vectors(words)))
+    is_vector = isinstance(words, np.ndarray) and words.dtype.kind in "iuf"
+    if by_spelling and (is_vector or words is None):
+        raise UsageError("--by-spelling is for words, not for a vector or a sum.")
     if words is None:
-        if by_spelling:
-            raise UsageError("--by-spelling is for words, not for positive= and negative=.")
-        return list(_neighbours(asker.sum_of(positive, negative)))
-    ask = asker.words_or_spellings if by_spelling else asker.words
-    typed = _as_list(words.tolist() if isinstance(words, np.ndarray) else words)
-    return list(_neighbours(ask(typed, on_error)))
+        found = asker.sum_of(positive, negative)
+    elif is_vector:
+        found = asker.vectors(np.asarray(words))
+    else:
+        ask = asker.words_or_spellings if by_spelling else asker.words
+        found = ask(_as_list(words.tolist() if isinstance(words, np.ndarray) else words), on_error)
+    return list(_neighbours(found))
 
 
 @public
