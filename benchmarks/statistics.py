@@ -19,7 +19,7 @@ def run(inputs: Namespace) -> None:
     common = [word for word in vocabulary.words_at(vocabulary.commonest(1000)) if word.isalpha()]
     _on_a_matrix(*common[-2:])
     _on_an_index(inputs.corpus, common[-1])
-    _drift(inputs.corpus, common[-10:])
+    _drift(inputs.corpus, common[100:110])  # Only the 500 commonest words are drift's contexts.
     _network(inputs.corpus)
 
 

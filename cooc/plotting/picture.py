@@ -4,22 +4,15 @@ import re
 from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 from cooc.base.arguments import Size, StrPath, public
-from cooc.base.errors import (
-    DataError,
-    UsageError,
-    needs_extra,
-    require_choice,
-    require_range,
-)
-from cooc.base.statistics_choices import MEASURE_NAMES, PLOT_DPI, PLOTS
+from cooc.base.errors import UsageError, needs_extra, require_range
+from cooc.base.statistics_choices import PLOT_DPI
 from cooc.model.index import Index
 from cooc.model.space import Space
 from cooc.plotting import selection, trend_selection
-from cooc.plotting.requests import PAGE_SHARE, PIXEL_BYTES, check_space, query_ids, request_for
-from cooc.query.attestation import check_min_pairs
+from cooc.plotting.options import Options
+from cooc.plotting.requests import PAGE_SHARE, PIXEL_BYTES, request_for
 from cooc.query.lookup import OnError, Words
 from cooc.runtime.blas import single_threaded_blas
 from cooc.runtime.budget import MIB
@@ -27,21 +20,9 @@ from cooc.runtime.resources import Progress, Resources
 from cooc.scan.rewrites.wordlists import Entries
 from cooc.storage.output import Output
 
-_MOST_EDGES = 500
 _DPI_RANGE = 30, 2400
 
-_KINDS_WITH_OPTION = {
-    "--top": ("map", "network", "heatmap"),
-    "--min-count": ("map", "network", "heatmap"),
-    "--min-pairs": ("network", "heatmap"),
-    "--measure": ("network", "heatmap"),
-    "--stopwords": ("network", "heatmap"),
-    "--edges": ("network",),
-    "--by": ("trend",),
-    "--where": ("trend",),
-    "--lemma": ("trend",),
-}
-# Each kind of selection is drawn by a module, which is imported only then because it is slow to.
+# The module that draws each selection. They import slowly, so only the one that is needed is.
 _DRAWN_BY = {
     selection.Neighbourhood: "word_map",
     selection.Network: "network",
@@ -109,49 +90,26 @@ def plot(
         memory: The most memory to use, such as "600M".
         progress: Called with a stage's name, the work done and the total.
     """
-    options = {
-        "--top": top,
-        "--min-count": min_count,
-        "--min-pairs": min_pairs,
-        "--measure": measure,
-        "--stopwords": stopwords,
-        "--edges": edges,
-        "--by": by,
-        "--where": where or None,
-        "--lemma": lemma,
-    }
-    _check_options(kind, options, dpi)
+    options = Options(
+        kind, top, min_count, min_pairs, measure, edges, stopwords, by, where or None, lemma
+    )
+    require_range("--dpi", dpi, *_DPI_RANGE)
     suffix = Path(output).suffix.lower()
     if suffix not in _SUFFIXES:
         raise UsageError(f"Cannot tell the format of {output}. End its name in .png, .svg or .pdf.")
     words = [words] if isinstance(words, str) else list(words or ())
     if not words and kind != "network":
         raise UsageError(f"Name the words for the {kind}. Only --kind network needs none.")
-    if not words and top is not None:
-        raise UsageError("--top is for named words. Give --edges for the whole corpus's network.")
     target = Output(output, [space.path], force, _is_picture)
     resources = Resources.of(threads, memory, progress)
     pixels_per_square_inch = dpi**2 if suffix == ".png" else 0
 
     chosen: object
     if kind == "trend":
-        if not isinstance(space, Index):
-            raise DataError(f"A trend needs an index, and {space.name} is none. Run `cooc index`.")
-        if by is None:
-            raise UsageError(
-                f"A trend needs --by and one of the fields: {', '.join(space.fields)}."
-            )
-        chosen = trend_selection.trend(space, words, by, where, lemma, resources)
+        chosen = trend_selection.trend(space, words, options, resources)
         resources = resources.reserve(space.fixed_bytes, f"This picture of {space.name}")
     else:
-        if isinstance(space, Index):
-            raise DataError(
-                f"A {kind} needs counts, and {space.name} is an index. Count it first: "
-                f"`cooc build {space.name}`."
-            )
-        check_space(space, kind, options)
-        ids = query_ids(space, words, kind, on_error, output)
-        request = request_for(space, ids, kind, options, pixels_per_square_inch, resources)
+        request = request_for(space, words, options, on_error, pixels_per_square_inch, resources)
         chosen, resources = selection.select(kind, request), request.resources
 
     with needs_extra("plot", "plot"):
@@ -167,23 +125,6 @@ def plot(
         resources.reserve(0, f"This picture at --dpi {dpi}", (PAGE_SHARE, pixel_bytes))
         with target.open() as file:
             canvas.save(file, suffix[1:], page, dpi)
-
-
-def _check_options(kind: str, options: dict[str, Any], dpi: int) -> None:
-    require_choice("--kind", kind, PLOTS)
-    for option, value in options.items():
-        if value is not None and kind not in (kinds := _KINDS_WITH_OPTION[option]):
-            raise UsageError(f"{option} is for a {' or a '.join(kinds)}, not for a {kind}.")
-    require_range("--dpi", dpi, *_DPI_RANGE)
-    check_min_pairs(options["--min-pairs"])
-    if options["--top"] is not None:
-        require_range("--top", options["--top"], 1 if kind == "network" else 0)
-    if options["--min-count"] is not None:
-        require_range("--min-count", options["--min-count"], 1)
-    if options["--edges"] is not None:
-        require_range("--edges", options["--edges"], 1, _MOST_EDGES)
-    if options["--measure"] is not None:
-        require_choice("--measure", options["--measure"], MEASURE_NAMES)
 
 
 def _is_picture(path: Path) -> bool:

@@ -1,17 +1,13 @@
 """From the options of a map, network or heatmap to a request that fits the page and the memory."""
 
-from typing import Any
-
-from cooc.base.arguments import StrPath
 from cooc.base.arrays import I64, Mask
-from cooc.base.errors import (
-    UsageError,
-    WordError,
-)
+from cooc.base.errors import DataError, UsageError, WordError
 from cooc.base.statistics_choices import PLOT_EDGES
+from cooc.model.index import Index
 from cooc.model.rows import even_slices
 from cooc.model.space import Space
 from cooc.plotting import selection
+from cooc.plotting.options import Options
 from cooc.query.lookup import OnError, resolve
 from cooc.query.word_contexts import SCORED_CELL_BYTES
 from cooc.runtime.budget import MIB, Stream
@@ -30,53 +26,65 @@ PIXEL_BYTES = 5  # red, green, blue and alpha, and a quarter again for the compr
 PAGE_SHARE = Stream.WORDS + Stream.RESULTS
 
 
-def check_space(space: Space, kind: str, options: dict[str, Any]) -> None:
-    """Refuse an option that this kind of file could only ignore."""
-    if kind == "network":
-        space.cells("--kind network")
-    for option in ("--measure", "--min-pairs"):
-        if options[option] is not None:
-            space.cells(option, "counts")
-    if options["--stopwords"] is not None:
-        space.cells("--stopwords")
-
-
-def query_ids(space: Space, words: list[str], kind: str, on_error: OnError, output: StrPath) -> I64:
-    """The ids of the known words, each once."""
-    found = resolve(space, words, on_error, need_contexts=kind != "heatmap" or space.kind == "svd")
-    if words and not len(found):
-        raise WordError(f"There is no word to draw, so {output} was not written.")
-    return selection.distinct(found)
-
-
 def request_for(
-    space: Space,
-    queries: I64,
-    kind: str,
-    options: dict[str, Any],
+    space: Space | Index,
+    words: list[str],
+    options: Options,
+    on_error: OnError,
     pixels_per_square_inch: int,
     resources: Resources,
 ) -> selection.Request:
     """The options with their defaults filled in, once there is sure to be memory for them."""
+    kind, space = options.kind, _suitable(space, options)
+    need_contexts = kind != "heatmap" or space.kind == "svd"
+    queries = selection.distinct(resolve(space, words, on_error, need_contexts))
     if len(queries):
-        top, edges = _fitting_top(space, kind, options["--top"], len(queries)), options["--edges"]
+        top, edges = _fitting_top(space, kind, options.top, len(queries)), options.edges
         most_words = min(len(queries) * (top + 1), len(space))
+    elif words:
+        raise WordError("There is no word to draw, so no picture was written.")
+    elif options.top is not None:
+        raise UsageError("--top is for named words. Give --edges for the whole corpus's network.")
     else:
-        top, edges = 0, options["--edges"] or PLOT_EDGES
+        top, edges = 0, options.edges or PLOT_EDGES
         most_words = min(2 * edges, len(space))
-    stop_list = read_word_list(options["--stopwords"], space.origin.build.tokens, "utf-8")
+
+    settings = space.origin.build
+    stop_list = read_word_list(options.stopwords, settings.tokens, settings.reading.encoding)
     pixels = _likely_square_inches(kind, most_words) * pixels_per_square_inch
     resources = _reserve(resources, space, kind, queries, stop_list, pixels)
-
-    min_count, min_pairs, measure = (
-        options[name] for name in ("--min-count", "--min-pairs", "--measure")
-    )
-    allowed = frequencies_of(space) >= (min_count or 1)
+    allowed = frequencies_of(space) >= (options.min_count or 1)
     if stop_list:
         allowed &= ~_listed(space, stop_list)
     return selection.Request(
-        space, queries, top, allowed, min_count, min_pairs, measure, edges, resources
+        space,
+        queries,
+        top,
+        allowed,
+        options.min_count,
+        options.min_pairs,
+        options.measure,
+        edges,
+        resources,
     )
+
+
+def _suitable(space: Space | Index, options: Options) -> Space:
+    """Refuse a kind of file that cannot give this picture, or could only ignore an option."""
+    if isinstance(space, Index):
+        raise DataError(
+            f"A {options.kind} needs counts, and {space.name} is an index. Count it first: "
+            f"`cooc build {space.name}`."
+        )
+    if options.kind == "network":
+        space.cells("--kind network")
+    if options.stopwords is not None:
+        space.cells("--stopwords")
+    if options.measure is not None:
+        space.cells("--measure", "counts")
+    if options.min_pairs is not None:
+        space.cells("--min-pairs", "counts")
+    return space
 
 
 def _fitting_top(space: Space, kind: str, top: int | None, queries: int) -> int:

@@ -1,7 +1,6 @@
 """Which numbers go into a trend."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from typing import cast
@@ -11,6 +10,8 @@ import numpy as np
 from cooc.base.arrays import F64
 from cooc.base.errors import DataError, UsageError
 from cooc.model.index import Index
+from cooc.model.space import Space
+from cooc.plotting.options import Options
 from cooc.runtime.resources import Resources
 from cooc.search.frequency import GroupFrequency, freq
 
@@ -30,13 +31,12 @@ class Trend:
 
 
 def trend(
-    index: Index,
-    queries: list[str],
-    by: str,
-    where: str | Iterable[str] | None,
-    lemma: bool | None,
-    resources: Resources,
+    index: Index | Space, queries: list[str], options: Options, resources: Resources
 ) -> Trend:
+    if not isinstance(index, Index):
+        raise DataError(f"A trend needs an index, and {index.name} is not one. Run `cooc index`.")
+    if (by := options.by) is None:
+        raise UsageError(f"A trend needs --by and one of the fields: {', '.join(index.fields)}.")
     queries = list(dict.fromkeys(queries))
     if len(queries) > _MOST_QUERIES:
         raise UsageError(f"A trend has room for {_MOST_QUERIES} queries, not {len(queries)}.")
@@ -44,8 +44,8 @@ def trend(
         index,
         queries,
         by=by,
-        where=where,
-        lemma=lemma,
+        where=options.where,
+        lemma=options.lemma,
         progress=resources.progress,
         threads=resources.threads,
         memory=resources.budget.limit,

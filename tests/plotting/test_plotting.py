@@ -218,6 +218,13 @@ def test_edges_stopwords_and_min_pairs_narrow_a_network(chosen, people):
     assert words("man", stopwords=["old", "man"]) == {"man", "clever"}
 
 
+def test_the_corpus_network_keeps_to_common_words_unless_min_count_says_otherwise(chosen):
+    lines = [f"w{number} w{number + 1}" for number in range(200)] * 9 + ["nicole kidman"] * 5
+    space = cooc.build(lines=lines, boundary="line")
+    assert "nicole" not in chosen(space, kind="network").words
+    assert "nicole" in chosen(space, kind="network", min_count=5).words
+
+
 def test_an_uneven_window_gives_a_pair_its_stronger_direction(chosen):
     space = cooc.build(
         lines=["a b"] * 9 + ["b a"] * 5 + ["c d"] * 3, boundary="line", window=(0, 1)
