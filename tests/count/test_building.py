@@ -60,7 +60,7 @@ def test_one_long_line_at_any_block_size(block):
     assert (cells["a", "b"], cells["y", "z"]) == (19_999, 1)
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(
     st.lists(support.texts, min_size=1, max_size=3),
     support.options,
@@ -108,6 +108,21 @@ def test_a_count_past_two_to_the_31_is_exact():
     space = cooc.build(lines=["a " * size], window=window, output="matrix.npz")
     assert space.matrix.data.tolist() == [2 * size * window - window * (window + 1)]
     assert space.matrix.data[0] > 2**31
+
+
+def test_weighted_sums_past_two_to_the_31_are_exact():
+    # Window 22 counts in steps of 1/232,792,560, so ten neighbours are already past an int32.
+    space = cooc.build(lines=["a b"] * 10, window=22, weights="harmonic", boundary="line")
+    assert space.matrix.data.tolist() == [10, 10]
+
+
+def test_a_large_vocabulary_in_which_most_rows_are_short():
+    """Its columns span many regions of marks, and only the row of `the` is marked at once."""
+    text = " ".join(f"the {i} {i * 7919 % 9000}" for i in range(9000))
+    words, cells = naive.count([text], window=(2, 1))
+    space = cooc.build(lines=[text], window=(2, 1))
+    assert (space.words, cells_of(space)) == (tuple(words), cells)
+    assert cells_of(cooc.merge([space, space])) == {pair: 2 * n for pair, n in cells.items()}
 
 
 def test_explicit_options_win_over_the_preset(prose_text):

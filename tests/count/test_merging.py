@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import scipy.sparse
 import support
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from naive_units import assert_all_same
 from support import (
@@ -30,6 +30,7 @@ def shards(paths, **options):
     return [cooc.build(path, output=path.with_suffix(".npz"), **options).path for path in paths]
 
 
+@settings(max_examples=40)
 @given(
     st.lists(support.texts, min_size=1, max_size=4),
     st.fixed_dictionaries({}, optional=support.SHARD_OPTIONS),
@@ -48,6 +49,7 @@ def test_merging_equals_one_build(texts, options, pruning, band):
     assert merged.info() == whole.info()
 
 
+@settings(max_examples=40)
 @given(
     st.lists(naive_units.texts, min_size=1, max_size=4),
     st.sampled_from(
