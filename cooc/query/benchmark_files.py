@@ -91,7 +91,7 @@ def _no_items(name: str) -> DataError:
 
 def _number(cell: str) -> float | None:
     """A rating has no thousands, so any comma in it is a decimal comma."""
-    number = None if cell.isalpha() else as_number(cell.replace(",", "."))
+    number = as_number(cell.replace(",", "."))
     return None if number is None else float(number)
 
 

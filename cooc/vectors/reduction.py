@@ -34,7 +34,7 @@ _COMMON_WORDS = 20_000  # Rarer words would add noise to the dimensions, and tak
 _FEW_WORDS = 300  # With no more than this, a text is an example that someone may check by hand.
 _LEAST_DIMS = 50
 _SMOOTHING, _FEW_WORDS_SMOOTHING = 0.75, 0.9
-_ORDER_WEIGHT = 0.9
+_ORDER_WEIGHT = 0.9  # of the next word's contexts, beside 1 for the window's
 # Totals and row starts for each of the five positions, and the arrays that cut bands.
 _BYTES_PER_WORD = 200
 
@@ -56,18 +56,19 @@ def svd(
 
     A word whose contexts lie outside the dimensions has no vector: its row is all zeros.
 
-    space: Counts, best from `build(preset="prose")`. They are weighted, and the vectors are then
-        centred and mixed with those of words that are spelled alike. A PPMI space is factored as it
-        is, and its vectors are left as they come.
-    dims: The number of dimensions. By default it grows with the corpus, from 50 to 300.
-    exponent: The vectors are U·Σ to this power, from 0 to 1. The default is 0.25, or 0.5 for PPMI
-        or a text of up to 300 words.
-    add_contexts: Use U + V, which also draws together words that meet each other.
-    output: A file to save to. The result streams there, and may then be larger than memory.
-    force: Let `output` replace any file. Without it, only a vector file is replaced.
-    threads: How many threads to use. The default is every core.
-    memory: A bound on the memory used, such as "600M".
-    progress: Called with a stage's name, the work done and the total.
+    Args:
+        space: Counts, best from `build(preset="prose")`. They are weighted, and the vectors are
+            then centred and mixed with those of words that are spelled alike. A PPMI space is
+            factored as it is, and its vectors are left as they come.
+        dims: The number of dimensions. By default it grows with the corpus, from 50 to 300.
+        exponent: The vectors are U·Σ to this power, from 0 to 1. The default is 0.25, or 0.5 for
+            PPMI or a text of up to 300 words.
+        add_contexts: Use U + V, which also draws together words that meet each other.
+        output: A file to save to. The result streams there, and may then be larger than memory.
+        force: Let `output` replace any file. Without it, only a vector file is replaced.
+        threads: How many to use. By default, all usable cores.
+        memory: The most to use: bytes, or a size such as "600M".
+        progress: Called with a stage's name, the work done and the total.
     """
     settings = _settings(space, dims, exponent, bool(add_contexts))
     common = np.sort(space.vocabulary.commonest(_COMMON_WORDS))
@@ -139,13 +140,16 @@ def _reserve(space: Space, settings: SvdSettings, common: I64, resources: Resour
     matrix = 8 * min(cells, fitting.MOST_CELLS)
     steps = [
         2 * matrix,  # the matrix and its transpose
-        matrix + solver.memory_needed(words, dims, resources.threads),
+        matrix + solver.memory_needed(words, dims),
         matrix + 4 * (dims + PANEL) * words * (2 + len(sources)),  # U twice, and V
         spelling.memory_needed(space.vocabulary, dims) if settings.centred else 0,
     ]
-    return resources.reserve(
+    per_thread = max(solver.memory_per_thread(words), spelling.memory_per_thread(dims))
+    resources = resources.reserve(
         space.fixed_bytes + _BYTES_PER_WORD * len(space),
         f"An SVD of {len(space):,} words in {dims} dimensions",
         (Reduce.SOLVER, max(steps)),
-        (Reduce.WORDS, resources.threads * spelling.BATCH_COPIES * spelling.BATCH_WORDS * 4 * dims),
+        (Reduce.WORDS, per_thread),
     )
+    threads = min(resources.threads, resources.share(Reduce.WORDS) // per_thread)
+    return replace(resources, threads=threads)

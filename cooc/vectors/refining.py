@@ -37,7 +37,7 @@ class Refiner:
         self._is_teacher = np.zeros(len(vocabulary), bool)
         self._is_teacher[teachers] = True
 
-        # PPMI is never negative, so all words lean one way. Without that, unrelated words score 0.
+        # PPMI is never negative, so all words lean one way. Centred, unrelated ones score about 0.
         total = np.zeros(vectors.dims)
         for batch in even_slices(len(teachers), BATCH_WORDS):
             total += unit_rows(vectors.take(teachers[batch]).data).sum(axis=0)

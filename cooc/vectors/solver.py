@@ -28,14 +28,18 @@ _BANDS = 16  # of the sparse matrix, which is also the most threads that a produ
 _BAND_LENGTH = 2**11  # of the dense vectors, so that a band of a panel stays in the cache
 
 
-def memory_needed(length: int, dims: int, threads: int) -> int:
-    """The bytes that the solver takes beside the matrix, for vectors of this length."""
+def memory_needed(length: int, dims: int) -> int:
+    """The bytes that the solver takes beside the matrix and its threads, for this `length`."""
     if _is_small(length, dims):
         return 8 * (3 * length**2 + _BAND_LENGTH * length)
     capacity = _capacity(dims)
     # Beside the basis there are a few blocks, which are at worst `dims` wide.
-    vectors = capacity + 4 * (dims + PANEL) + 3 * min(threads, _BANDS) * PANEL
+    vectors = capacity + 4 * (dims + PANEL)
     return 4 * length * vectors + 8 * 3 * capacity**2
+
+
+def memory_per_thread(length: int) -> int:
+    return 3 * 4 * PANEL * length  # three float32 panels: one being filled, and two that wait
 
 
 def leading_eigenvectors(

@@ -4,6 +4,8 @@ Each run of letters (an n-gram) gets the mean vector of the words that have it, 
 well those words agree. `king` is in kingdom and in walking, so it says little, while `<kingd` says
 much. A word's guess is the sum over its n-grams. `svd` mixes some of that guess into every vector,
 and `--by-spelling` uses it alone.
+
+The words whose vectors go into the n-grams are called teachers here.
 """
 
 import unicodedata
@@ -32,10 +34,9 @@ _MOST_TEACHERS = 100_000
 _MOST_NGRAMS = 200_000
 # Batches are of a fixed size and are added in order, so that sums always round the same way.
 BATCH_WORDS = 2**10
-BATCH_COPIES = 8  # of a batch's vectors, at most, for each thread
 
 _HALF_TRUSTED = 40  # A word that was seen so often teaches half as much as a common one.
-_DOUBT = 0.5  # is added to an n-gram's total of trust, so that a few rare teachers say less.
+_DOUBT = 0.5  # Added to an n-gram's total of trust, it makes a few rare teachers say less.
 
 # A word that is not in the vocabulary gets a vector only if other words have this share of its
 # n-grams. Otherwise any string of letters would have neighbours.
@@ -118,6 +119,10 @@ def memory_needed(vocabulary: Vocabulary, dims: int) -> int:
     return max(40 * ngrams, (4 * dims + 40) * min(ngrams // 2, _MOST_NGRAMS))
 
 
+def memory_per_thread(dims: int) -> int:
+    return 8 * 4 * dims * BATCH_WORDS  # at most eight float32 copies of a batch's vectors
+
+
 class NgramVectors:
     """What the n-grams with these sorted `hashes` say about a word's vector."""
 
@@ -189,9 +194,9 @@ def vectors_by_spelling(space: Space, words: list[str], resources: Resources) ->
         f"Guessing from the spellings in {space.name}",
         (Nearest.WORDS, 17 * len(space)),  # for sorting the words by count
         (Nearest.BATCHES, word_bytes),
-        (Nearest.ROWS, BATCH_COPIES * BATCH_WORDS * vector_bytes),
+        (Nearest.ROWS, memory_per_thread(rows.dims)),
     )
-    threads = resources.share(Nearest.ROWS) // (BATCH_COPIES * BATCH_WORDS * vector_bytes)
+    threads = resources.share(Nearest.ROWS) // memory_per_thread(rows.dims)
     resources = replace(resources, threads=min(threads, resources.threads))
     batch_words = resources.share(Nearest.BATCHES) // word_bytes
     teachers = teachers_among(space.vocabulary, space.norms > 0)

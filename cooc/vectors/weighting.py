@@ -37,15 +37,16 @@ def ppmi(
 ) -> Space:
     """Weight each count by max(0, PMI − log₂ shift). The defaults give the textbook's numbers.
 
-    counts: What `build` or `merge` gave.
-    smoothing: The power to which the contexts' totals are raised, from 0 to 1. With the usual
-        0.75, a rare context is less surprising.
-    shift: Keep only pairs that are more than this many times as common as chance.
-    output: A file to save to. The result streams there, and may then be larger than memory.
-    force: Let `output` replace any file. Without it, only a PPMI file is replaced.
-    threads: How many threads to use. The default is every core.
-    memory: A bound on the memory used, such as "600M".
-    progress: Called with a stage's name, the work done and the total.
+    Args:
+        counts: What `build` or `merge` gave.
+        smoothing: The power to which the contexts' totals are raised, from 0 to 1. With the usual
+            0.75, a rare context is less surprising.
+        shift: Keep only pairs that are more than this many times as common as chance.
+        output: A file to save to. The result streams there, and may then be larger than memory.
+        force: Let `output` replace any file. Without it, only a PPMI file is replaced.
+        threads: How many to use. By default, all usable cores.
+        memory: The most to use: bytes, or a size such as "600M".
+        progress: Called with a stage's name, the work done and the total.
     """
     require_range("--smoothing", smoothing, 0, 1)
     if not 0 < shift < math.inf:

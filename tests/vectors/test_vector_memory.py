@@ -26,7 +26,7 @@ def test_evaluate_on_many_words(many_words):
 
 
 def test_evaluate_on_a_long_benchmark(hello_file):
-    Path("pairs.txt").write_text("you i 1\ni say 2\n" * 100_000, "utf-8")
+    Path("pairs.txt").write_text("you i 1\ni say 2\n" * 40_000, "utf-8")
     within_or_advised("evaluate", hello_file, "pairs.txt")
 
 

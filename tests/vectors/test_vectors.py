@@ -162,6 +162,10 @@ def test_a_large_matrix_of_low_rank():
     assert cooc.cosine(space, "w0", "w3") == pytest.approx(1, abs=1e-5)
 
 
+def test_many_threads_do_not_raise_the_memory_that_is_needed(few_words):
+    assert cooc.svd(few_words, dims=330, threads=256).norms.all()
+
+
 def test_too_little_memory_is_refused_before_the_work():
     counts = cooc.build(lines=[" ".join(map(str, range(50_000)))])
     with pytest.raises(cooc.DataError, match=r"Give memory='\d+M'"):
