@@ -37,7 +37,7 @@ from cooc.runtime.budget import DEFAULT_LIMIT
 from cooc.runtime.resources import usable_cores
 
 _ANALOGY_WORDS = 30_000
-_SVDS_WORDS = 4000  # SciPy takes minutes for a whole vocabulary.
+_SVDS_WORDS = 3000  # SciPy takes minutes for a whole vocabulary.
 _RARE = 20  # occurrences
 _SAME_START = 5  # letters
 
@@ -129,7 +129,7 @@ def _evaluate() -> None:
     rated = [f"{a}\t{b}\t{space[a] @ space[b] + dice.random() / 5:.3f}" for a, b in pairs]
     # With b near a, the answer to b − a + c is often c's nearest word.
     nearest = [(found.query, found.word) for found in api.similar(space, words[:1000], top=1)]
-    questions = [" ".join(sum(dice.sample(nearest, 2), ())) for _ in range(5000)]
+    questions = [" ".join(sum(dice.sample(nearest, 2), ())) for _ in range(3000)]
     for job, lines, limit in [("pairs", rated, []), ("analogies", questions, [_ANALOGY_WORDS])]:
         Path("items.txt").write_text("\n".join([": made up"] * bool(limit) + lines), "utf-8")
         options = ["--max-vocab", *limit] if limit else []

@@ -121,17 +121,16 @@ def _is_item(cells: list[str], places: list[int], kind: Kind, width: int) -> boo
 
 
 def _without_header(rows: list[Row], places: list[int], kind: Kind, width: int) -> list[Row]:
-    """Titles may stand above the items, and one header. Any other full row is a faulty item."""
+    """Titles may stand above the items, and then a header. Every row below that must be an item."""
     has_header = False
     for start, (_, cells) in enumerate(rows[:_HEAD_ROWS]):
         if _is_item(cells, places, kind, width):
             chosen = field_key(" ".join(cells[place] for place in places))
             is_header = kind != "pairs" and _WORDS_HEADER.fullmatch(chosen)
             return rows[start + bool(is_header) :]
-        if len(cells) == width and all(cells[place] for place in places[:2] if place < width):
-            if has_header:
-                return rows[start:]
-            has_header = True
+        if has_header:
+            return rows[start:]
+        has_header = len(cells) == width and all(cells[at] for at in places[:2] if at < width)
     return rows[_HEAD_ROWS:]
 
 
@@ -190,10 +189,12 @@ def _find_columns(rows: list[Row], name: str) -> list[int]:
 
     if len(words) == 2 and numbers and (len(numbers) == 1 or named == numbers[:1]):
         return [*words, numbers[0]]
+    if len(words) == 2 and not numbers and titled:  # pairs that have lost their ratings
+        raise _no_items(name)
     if len(words) in (2, 4) and not numbers:
         return words
-    what = "the two words and the rating" if numbers else "the four words of each analogy"
-    example = words[-2:] + numbers[-1:] if numbers else words[-4:]
+    what = "the two words and the rating" if numbers else "the words"
+    example = words[-2:] + numbers[-1:] if numbers else words[-4 if len(words) > 4 else -2 :]
     raise DataError(
         f"{name} can be read in more than one way. {_columns_of(rows)} Say which hold {what}, "
         f"as in `--columns {','.join(str(place + 1) for place in example)}`."

@@ -141,6 +141,8 @@ def test_a_doubt_asks_for_columns(content):
     [
         ("you i 1\nyou and 2\nyou say\n", None, "line 3"),
         ("a,b,score\nyou,i,n/a\nyou,and,2\nyou,say,3\n", None, "line 2"),
+        ("a,b,score\nyou,i,\nyou,and,2\nyou,say,3\n", None, "line 2"),
+        ("word1,word2,score\nyou,i,high\nyou,and,low\n", None, "neither"),
         ("you,i,1\nyou,and,2,5\nyou,say,3\n", None, "line 2"),
         ("you i 1\n" * 20 + "you,i,1\n" * 30, None, "line 11"),
         ("p q r s\np q r s t\np q r s\n", None, "line 2"),
