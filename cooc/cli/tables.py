@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from rich import box
 from rich.cells import cell_len
-from rich.console import Console
+from rich.console import Console, detect_legacy_windows
 from rich.table import Table
 from rich.text import Text
 
@@ -33,6 +33,7 @@ class Column:
 def draw(columns: list[Column], colour: bool) -> str:
     """One table, or several with the first column repeated if it is too wide for the screen."""
     screen = shutil.get_terminal_size((100, 24)).columns
+    colour = colour and not detect_legacy_windows()  # An old console would print the codes.
     first = columns[0]
     tables = [[first]]
     for column in columns[1:]:
