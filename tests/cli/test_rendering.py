@@ -6,15 +6,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import cooc
 from cooc.cli import rendering
 from cooc.cli.rendering import Printer
 
 
-def writes(style, columns, rows, **settings):
+def writes(style, columns, rows, watch_files=False, **settings):
     written = []
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(rendering, "write_stdout", written.append)
         patch.setenv("COLUMNS", "60")
+        if not watch_files:  # Another test may have left a changed file open.
+            patch.setattr("cooc.runtime.paging._MAPPED", [])
         Printer(None, style, columns, **settings).print(rows)
     return written
 
@@ -79,3 +82,14 @@ def test_long_words_are_written_a_few_at_a_time(cell):
     sizes = list(map(len, writes("tsv", ["rank", "word"], [(1, cell)] * 9)))
     assert max(sizes) < 2**20 + 100
     assert sum(sizes) == 9 * (2**19 + 3)
+
+
+def test_rows_are_held_back_if_their_file_has_changed(hello_file):
+    def rows():
+        space = cooc.load(hello_file)
+        with open(hello_file, "ab") as file:
+            file.write(b"more")
+        yield (space,)
+
+    with pytest.raises(cooc.DataError, match="was changed"):
+        printed("tsv", ["a"], rows(), watch_files=True)
