@@ -37,6 +37,7 @@ def gather(batches):
         check_utf8(batch)
         starts = batch.starts.tolist()
         assert starts == sorted(set(starts))
+        assert max(starts, default=0) <= len(batch.text)
         assert batch.rows is None or len(batch.rows) == len(starts)
         if continued := batch.text[: [*starts, None][0]].decode():
             if documents:

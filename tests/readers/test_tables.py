@@ -6,18 +6,22 @@ import io
 import json
 import lzma
 import sys
+import zipfile
 
 import pyarrow
 import pyarrow.parquet
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from readers.helpers import error, read, texts, write, write_xlsx
+from readers.helpers import error, read, settings, texts, write, write_xlsx
 from support import cells_of
 
 import cooc
 from cooc.base import choices
 from cooc.readers.formats import FORMATS
+from cooc.readers.reading import read_sources, reading_cost
+from cooc.readers.sources import named_source
+from cooc.runtime.resources import Resources
 
 CLEAN = 'id,review\n1,"Hot, ""strong""\ntea"\n2,\n3,Milk'
 ROWS = [["id", "review"], [1, 'Hot, "strong"\ntea'], [2, None], [3, "Milk"]]
@@ -177,6 +181,11 @@ def test_tsv_that_was_never_quoted(cells, block):
     assert texts(path, block=block) == cells
 
 
+def test_a_quotation_that_opens_on_the_last_line_of_a_run():
+    path = write("a.csv", "id,text\n" + "1,x\n" * 9 + '5" disk,"hot\ntea"\n')
+    assert texts(path)[9:] == ["hot\ntea"]
+
+
 def test_a_stray_quotation_mark_in_csv_loses_no_text():
     path = write("a.csv", 'id,text\n1,"Hi" she said\n2,5" disk')
     assert texts(path) == ["Hi she said", '5" disk']
@@ -223,6 +232,28 @@ def test_tables_without_rows():
 def test_text_without_a_table_is_refused():
     assert "--input csv" in error(write("a.txt", CLEAN), text="review")
     assert texts("a.txt", write("b.csv", CLEAN), text="review")[0] == CLEAN
+
+
+def test_batches_of_rows_keep_to_the_block_size(monkeypatch):
+    monkeypatch.setattr(Resources, "block_bytes", 100)
+    source = named_source(save("csv", [["text"], *[["hot tea"]] * 99, ["milk " * 99]]))
+    sizes = [len(batch.text) for batch in read_sources([source], settings(), Resources.of(), False)]
+    assert 50 < max(sizes) <= 150
+    assert texts(source.path, block=100) == ["hot tea"] * 99 + [("milk " * 99).strip()]
+
+
+def test_xlsx_that_understates_its_size():
+    with zipfile.ZipFile(save("xlsx", ROWS)) as whole, zipfile.ZipFile("b.xlsx", "w") as copy:
+        assert b'"A1:B4"' in whole.read("xl/worksheets/sheet1.xml")
+        for name in whole.namelist():
+            copy.writestr(name, whole.read(name).replace(b'"A1:B4"', b'"A1:A1"'))
+    assert summary("b.xlsx") == DOCUMENTS
+
+
+def test_xlsx_reserves_room_for_its_text():
+    small = reading_cost([named_source(save("xlsx", ROWS))], settings())
+    rows = [["text"], *([f"{number} " + "tea " * 2500] for number in range(100))]
+    assert reading_cost([named_source(save("xlsx", rows))], settings()) > small + 10**6
 
 
 def test_the_sheets_of_a_workbook():

@@ -1,7 +1,10 @@
 import pytest
-from readers.helpers import error, read, write
+from readers.helpers import error, read, settings, write
 
 import cooc
+from cooc.readers.reading import read_sources
+from cooc.readers.sources import named_source
+from cooc.runtime.resources import Resources
 
 
 def word(place, form, lemma="_", pos="_", tag="_", misc="_"):
@@ -54,6 +57,12 @@ def test_words_keep_their_places_in_the_text_as_written(block, line_end):
         ("#", "#", "#", "", ""),
     ]
     assert (second.row, second.text, second.tokens[0][:2]) == (2, "Tea\n", ("Tea", "Tea"))
+
+
+def test_sentences_are_the_treebanks():
+    source = named_source(write("a.conllu", TREEBANK))
+    [batch] = read_sources([source], settings(), Resources.of(), False)
+    assert batch.tagged.sentences.tolist() == [0, 4, 8]
 
 
 def test_where_picks_documents():
