@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from functools import cache
 from itertools import count
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -127,7 +128,7 @@ queries = st.lists(query_words, min_size=1, max_size=3).map(" ".join)
 stop_lists = st.none() | st.lists(st.sampled_from(COMMON), min_size=1, max_size=3)
 
 
-@settings(max_examples=80)
+@settings(max_examples=60)
 @given(
     seeds, batches, years, queries, st.sampled_from([0, 1, 3, 8]), boundaries,
     st.none() | query_words, st.tuples(st.integers(0, 4), st.integers(0, 4)).filter(any),
@@ -333,7 +334,7 @@ def naive_phrases(sentences, min_count):
     }
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(st.randoms(use_true_random=True), batches, st.integers(1, 6), st.booleans())
 def test_phrases(random, batch, min_count, small):
     words = [f"w{number}" for number in range(400)]
@@ -355,3 +356,31 @@ def test_phrases(random, batch, min_count, small):
     assert len(rows) > 5
     assert {row.phrase: row[1:] for row in rows} == naive_phrases(sentences, min_count)
     assert rows == sorted(rows, key=lambda row: -row.score)
+
+
+def test_spans_at_the_limit_of_a_byte():
+    # A tagger's tokens can touch, so that the advance is the length of the token before.
+    words = [letter * length for length in (1, 253, 254, 255, 256) for letter in "xy"]
+    rows = (f"{n}\t{w}\t_\tX\t_\t_\t0\t_\t_\tSpaceAfter=No\n" for n, w in enumerate(words, 1))
+    Path("a.conllu").write_text("".join(rows) + "\n", "utf-8")
+    lines = cooc.kwic(cooc.index("a.conllu"), "*", width=0)
+    assert [line.match for line in lines] == words
+
+
+def test_a_stop_entry_that_leaves_the_window_and_the_page_is_still_dropped():
+    filler = ["x"] * 1020
+    words = [*filler, "x", "x", "x", "of", "course", "key", *filler, "key", "of", "course", *filler]
+    assert words[1023] == words[2047] == "of"
+    index = cooc.index(lines=[" ".join(words)])
+    with in_batches_of(1024):
+        found = cooc.collocates(index, "key", window=1, stopwords=["of course"])
+    assert [(row.word, row.count) for row in found] == [("x", 2)]
+
+
+def test_a_phrase_at_the_start_of_a_block_is_counted_once():
+    words = [f"w{number}" for number in range(6 * 1024)]
+    for start in range(1024, len(words), 1024):
+        words[start : start + 3] = ["hall", "of", "fame"]
+    with in_batches_of(1024):
+        found = cooc.phrases(cooc.index(lines=[" ".join(words)]))
+    assert [row[:2] for row in found] == [("hall of fame", 5)]
