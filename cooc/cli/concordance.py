@@ -33,14 +33,14 @@ def draw(rows: Sequence[tuple[str, ...]], colour: bool) -> str:
     lines = []
     for left, match, right, document, *values in zip(lefts, matches, rights, *labels, strict=True):
         shown = [_fill(value, width) for value, width in zip(values, label_widths[1:], strict=True)]
-        parts = [
+        columns = [
             dim + _fill(_name(document, label_widths[0]), label_widths[0]) + plain,
             _fill(left, left_width, from_end=True),
             highlight + _fill(match, match_width) + plain,
             _fill(right, right_width),
             *(dim + value + plain for value in shown),
         ]
-        lines.append(_GAP.join(parts).rstrip() + "\n")
+        lines.append(_GAP.join(columns).rstrip() + "\n")
     return "".join(lines)
 
 

@@ -107,21 +107,21 @@ def kwic(
     is_cut_short = sys.stdout.isatty() and settings["top"] is None and settings["sample"] is None
     if is_cut_short:
         settings["top"] = _LINES_ON_TERMINAL
-    printers: list[Printer] = []  # One serves every query, so that CSV has one header.
+    printer: Printer | None = None  # One serves every query, so that CSV has one header.
 
     def answer(query: str) -> None:
+        nonlocal printer
         lines = cooc.kwic(opened, query, **settings)
-        printers[:] = printers or [Printer(reporter, style, lines.columns)]
-        printed = _print_lines(lines, printers[0], colour=sys.stdout.isatty())
+        printer = printer or Printer(reporter, style, lines.columns)
+        printed = _print_lines(lines, printer, colour=sys.stdout.isatty())
         if sys.stdout.isatty() or not printed:
-            is_all = printed not in (settings["top"], settings["sample"])
-            reporter.note(
-                _tell_total(query, printed, printed if is_all else lines.total, is_cut_short)
-            )
+            may_be_more = printed in (settings["top"], settings["sample"])
+            total = lines.total if may_be_more else printed  # Counting takes another search.
+            reporter.note(_tell_total(query, printed, total, is_cut_short))
 
-    questions.each_query(
-        words if "-" in words[:1] else (" ".join(words),), answer, reporter, separate
-    )
+    # The words of one query may come as several arguments: `cooc kwic corpus.npz young man`.
+    queries = words if words == ("-",) else (" ".join(words),)
+    questions.each_query(queries, answer, reporter, separate)
 
 
 def _print_lines(lines: "Concordance", printer: Printer, colour: bool) -> int:

@@ -32,8 +32,8 @@ SORTED_WORDS = 5  # Lines that agree on so many words stay in the corpus's order
 
 _SORTED_CHARACTERS = 100  # of each word
 _LINES_AT_ONCE = 2048
-_MOST_PRESELECTED = 10_000
-_BYTES_PER_SAMPLED_LINE = 32
+_MOST_PRESELECTED = 10_000  # Up to so many `top` lines are chosen before any text is read.
+_BYTES_PER_SAMPLED_LINE = 32  # its shuffled position, and the copies that sorting makes
 _LINES_IN_REPR = 10
 
 

@@ -151,7 +151,7 @@ def _commonest(
     All runs that reach a bar are counted. A group that has `top` of them is done, since any other
     run is rarer. The rest try again with a lower bar.
     """
-    from cooc.search.runs import MAX_LENGTH, NEVER, RunCounter, Runs, spell_runs
+    from cooc.search.runs import MAX_LENGTH, NEVER, RunCounter, Runs, runs_as_text
 
     require_range("--ngram", length, 1, MAX_LENGTH)
     most = min(top, len(scope.vocabulary) ** length)
@@ -172,7 +172,7 @@ def _commonest(
         finished.append(best[0].only(~is_open[best[0].groups]))
         bars //= _MARGIN
     runs = _top_of_each(Runs.joined(finished), most)
-    terms = spell_runs(scope, runs.words)
+    terms = runs_as_text(scope, runs.words)
     return _Counted(runs.groups.astype(np.int64), terms, runs.counts, runs.documents)
 
 

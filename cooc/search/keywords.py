@@ -38,7 +38,7 @@ _SAME_WORDS = (
     "user_words",
 )
 _BYTES_PER_WORD = 100  # a tally, and the table that pairs the words of two files
-_BYTES_PER_ROW = 400
+_BYTES_PER_ROW = 400  # as Python objects
 _WORDS_AT_ONCE = 2**15
 
 log = logging.getLogger(__name__)
@@ -113,7 +113,7 @@ def keywords(
         ours = _from_counts(target, lemma, pos, stopwords, resources)
     else:
         scope = scope_of(target, where)
-        if reference is None and not where:
+        if reference is None and not where:  # The target is what `against` leaves out.
             scope = scope_of(target, against).reference()
         ours = _from_index(scope, with_documents=True)
         lacking = max(0, min_docs - scope.documents_with_words)
@@ -124,21 +124,24 @@ def keywords(
     else:
         theirs = _from_index(scope_of(reference, against), lacking > 0)
     ours.settings.require_same(theirs.settings, _SAME_WORDS, " and ".join(f.name for f in files))
-    is_spread = True if ours.documents is None else ours.documents >= min_docs - lacking
-    if lacking:
-        is_spread &= _held_by(lacking, theirs, ours.vocabulary, min_docs)
-    return _rank(ours, theirs, is_spread, top)
+    return _rank(ours, theirs, _is_spread(ours, theirs, min_docs, lacking), top)
 
 
-def _held_by(documents: int, reference: _Side, vocabulary: Vocabulary, min_docs: int) -> Mask:
-    """For each word, whether so many of the reference's documents hold it."""
-    if reference.documents is None:
+def _is_spread(ours: _Side, theirs: _Side, min_docs: int, lacking: int) -> Mask:
+    """Whether each word is in `min_docs` documents, of which `lacking` are the reference's."""
+    if ours.documents is None:
+        return np.ones(len(ours.counts), bool)
+    is_spread = ours.documents >= min_docs - lacking
+    if not lacking:
+        return is_spread
+    if theirs.documents is None:
         raise DataError(f"The target has fewer documents than --min-docs {min_docs}. Lower it.")
     log.warning(
-        f"The target has only {min_docs - documents:,} of the {min_docs:,} documents asked for, "
-        f"so each word listed is also in {documents:,} or more of the reference's."
+        f"The target has only {min_docs - lacking:,} of the {min_docs:,} documents asked for, "
+        f"so each word listed is also in {lacking:,} or more of the reference's."
     )
-    return _by_words_of(vocabulary, reference.vocabulary, reference.documents) >= documents
+    elsewhere = _by_words_of(ours.vocabulary, theirs.vocabulary, theirs.documents)
+    return is_spread & (elsewhere >= lacking)
 
 
 def _check_choice(
@@ -215,7 +218,7 @@ def _from_counts(
     return _Side(settings, space.vocabulary, counts, facts.tokens)
 
 
-def _rank(ours: _Side, theirs: _Side, is_spread: Mask | bool, top: int) -> list[Keyword]:
+def _rank(ours: _Side, theirs: _Side, is_spread: Mask, top: int) -> list[Keyword]:
     other_counts = _by_words_of(ours.vocabulary, theirs.vocabulary, theirs.counts)
     scores = np.zeros(len(other_counts))
     for ids in even_slices(len(scores), _WORDS_AT_ONCE):

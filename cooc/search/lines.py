@@ -12,8 +12,8 @@ from cooc.model.rows import cut_bands
 from cooc.search.matching import Matches
 from cooc.search.spans import read_spans
 
-# A megabyte of dashes can lie between two words. Each part of a line is cut at this length, which
-# is 65 bytes for each word of the widest context.
+# A megabyte of dashes can lie between two words. Each column of a line is cut at this length,
+# which is 65 bytes for each word of the widest context.
 _LONGEST_BYTES = 2**16
 _BYTES_AT_ONCE = 2**19
 

@@ -148,10 +148,14 @@ class _Reader:
     def alternative_runs(self, alternatives: list[list[str]]) -> list[Run]:
         """One run for all the alternatives of one token, and one for each longer alternative."""
         readings: list[list[I64]] = []
-        for parts in alternatives:
-            if not any(parts):
+        for literals in alternatives:
+            if not any(literals):
                 return [(Slot(None, self._scope.index.type_count),)]
-            readings += self._readings(parts) if len(parts) == 1 else self._wildcard_readings(parts)
+            readings += (
+                self._readings(literals)
+                if len(literals) == 1
+                else self._wildcard_readings(literals)
+            )
         singles = [reading[0] for reading in readings if len(reading) == 1]
         merged = [[distinct(np.concatenate(singles))]] if singles else []
         longer = [reading for reading in readings if len(reading) > 1]
@@ -210,13 +214,13 @@ class _Reader:
                 return distinct(lemma_ids[index.ids_by_type("word") == form]).astype(np.int64)
         return np.array([] if found is None else [found], np.int64)
 
-    def _wildcard_readings(self, parts: list[str]) -> list[list[I64]]:
+    def _wildcard_readings(self, literals: list[str]) -> list[list[I64]]:
         first, *middle, last = (
-            re.escape(normalize(part, self._settings).encode(errors="surrogatepass"))
-            for part in parts
+            re.escape(normalize(literal, self._settings).encode(errors="surrogatepass"))
+            for literal in literals
         )
-        # Each middle part takes its first chance and keeps it, so many stars cost no backtracking.
-        body = first + b"".join(b"(?>.*?%b)" % part for part in middle) + b".*" + last
+        # Each middle literal keeps its first chance, so many stars cost no backtracking.
+        body = first + b"".join(b"(?>.*?%b)" % literal for literal in middle) + b".*" + last
         vocabulary = self._scope.vocabulary
         # A search that starts with a line feed and plain letters is much faster than one for `^`.
         later = re.finditer(b"\n%b(?=\n)" % body, vocabulary.text)
@@ -225,5 +229,5 @@ class _Reader:
         if re.match(b"%b\n" % body, vocabulary.text):
             ids = np.append(0, ids)
         if not len(ids):
-            self.unknown.append("*".join(parts))
+            self.unknown.append("*".join(literals))
         return [[ids]] if len(ids) else []

@@ -14,7 +14,7 @@ from cooc.model.index import Index
 from cooc.model.measures import Pairs, npmi, pmi
 from cooc.runtime.budget import Lookup
 from cooc.runtime.resources import Progress, Resources
-from cooc.search.runs import RunCounter, Runs, spell_runs
+from cooc.search.runs import RunCounter, Runs, runs_as_text
 from cooc.search.scope import Scope
 
 LONGEST = 4
@@ -79,7 +79,7 @@ def phrases(
         scores = rounded(table.npmi[length] * np.log2(1 + runs.counts))
         is_phrase = table.is_bound[length] & ~table.is_fragment(length)
         chosen = np.flatnonzero(is_phrase & (runs.documents >= min_docs))
-        texts, counts = spell_runs(scope, runs.words[chosen]), runs.counts[chosen].tolist()
+        texts, counts = runs_as_text(scope, runs.words[chosen]), runs.counts[chosen].tolist()
         found += as_rows(Phrase, texts, counts, scores[chosen].tolist())
     found.sort(key=lambda row: (-row.score, row.phrase))
     return found[:top]

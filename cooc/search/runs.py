@@ -22,8 +22,8 @@ MAX_LENGTH = 20
 NEVER = 2**62
 """A bar that no run reaches."""
 
-# Parts of `Lookup.TALLIES`. The last quarter is for the arrays that have an entry for each word.
-_SKETCH_PART, _TABLE_PART = 0.25, 0.5
+# Shares of `Lookup.TALLIES`. The last quarter is for the arrays that have an entry for each word.
+_SKETCH_SHARE, _TABLE_SHARE = 0.25, 0.5
 _FEWEST_COUNTER_BITS = 10
 _BAR_OVER_AVERAGE = 4  # A sketch is large enough if its average counter is this far below the bar.
 _RANGES_PER_SPLIT = 4
@@ -72,9 +72,9 @@ class RunCounter:
         self._no_groups = np.zeros(scope.batch_tokens + MAX_LENGTH, np.int32)
         self._stage = "Counting words" if length == 1 else f"Counting runs of {length}"
         share = scope.resources.share(Lookup.TALLIES)
-        self._table_bytes = int(share * _TABLE_PART)
+        self._table_bytes = int(share * _TABLE_SHARE)
         wanted = _BAR_OVER_AVERAGE * scope.tokens // likely_bar
-        affordable = int(share * _SKETCH_PART) // 4
+        affordable = int(share * _SKETCH_SHARE) // 4
         bits = max(_FEWEST_COUNTER_BITS, min(wanted.bit_length(), affordable.bit_length() - 1))
         self._sketch, self._shift = np.zeros(2**bits, np.uint32), 64 - bits
         for runs in scope.scan(self._stage, self._hash, overlap=length - 1):
@@ -191,6 +191,6 @@ class _Table:
         return found.only(np.flatnonzero(found.counts >= bars[found.groups]))
 
 
-def spell_runs(scope: Scope, words: I32) -> list[str]:
+def runs_as_text(scope: Scope, words: I32) -> list[str]:
     columns = (scope.vocabulary.words_at(column) for column in words.T)
     return list(map(" ".join, zip(*columns, strict=True)))

@@ -243,8 +243,8 @@ def with_small_tables(is_small):
     with pytest.MonkeyPatch.context() as patch:
         if is_small:
             patch.setattr("cooc.search.runs._FEWEST_COUNTER_BITS", 5)
-            patch.setattr("cooc.search.runs._SKETCH_PART", 0)
-            patch.setattr("cooc.search.runs._TABLE_PART", 0.0001)
+            patch.setattr("cooc.search.runs._SKETCH_SHARE", 0)
+            patch.setattr("cooc.search.runs._TABLE_SHARE", 0.0001)
         yield
 
 
