@@ -158,6 +158,9 @@ def drift(
       cooc drift 1900s.npz 2000s.npz
       cooc drift corpus.npz station --where 'year<1880' --against 'year>=1900'
     """
+    from cooc.storage.sizing import require_room_to_load
+
+    require_room_to_load([old, *words[:1]], settings["memory"])
     before, after, new = load_either(old, settings["threads"]), None, None
     if words and (not settings["where"] or _is_cooc_file(words[0])):
         new, words = words[0], words[1:]

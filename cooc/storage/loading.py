@@ -72,7 +72,7 @@ def _refuse_index(archive: NpzReader, path: Path) -> None:
     if archive.read("kind").item() == "index":
         raise DataError(
             f"{path} is an index, and this needs a matrix or vectors. Count it first: "
-            f"`cooc build {path}`."
+            f"`cooc build {path}`. In Python, `cooc.load_index` opens it."
         )
 
 

@@ -44,3 +44,9 @@ def test_shards_that_only_fit_apart_are_refused_with_a_size_that_works():
         cooc.build(lines=[" ".join(f"{file[0]}{i}" for i in range(200_000))], output=file)
     assert within_or_advised("merge", *[files[0]] * 4, "-o", "all.npz") == "200M"
     assert within_or_advised("merge", *files, "-o", "all.npz") != "200M"
+
+
+def test_files_whose_words_alone_are_too_much_are_refused_before_they_are_read():
+    words = " ".join(f"{i:0>200}" for i in range(400_000))
+    cooc.build(lines=[words, "a b c d " * 200], output="long.npz")
+    assert within_or_advised("drift", "long.npz", "long.npz") != "200M"
