@@ -5,6 +5,7 @@ import naive_vectors
 import numpy as np
 import pytest
 from hypothesis import assume, given
+from scipy.sparse import csr_array
 from support import ROOT, cramped, refusal, rows, run, small_spaces
 
 import cooc
@@ -45,6 +46,22 @@ def test_ppmi_gets_the_plain_svd(few_words, exponent, add_contexts):
     expected = (left + add_contexts * right.T) * values ** (0.5 if exponent is None else exponent)
     vectors = cooc.svd(weights, dims=30, exponent=exponent, add_contexts=add_contexts).vectors
     assert vectors @ vectors.T == pytest.approx(expected[:, :30] @ expected[:, :30].T, abs=2e-3)
+
+
+def test_the_largest_entry_of_each_dimension_is_positive(few_words):
+    """Signs are arbitrary, and LAPACK's differ between builds."""
+    vectors = cooc.svd(cooc.ppmi(few_words), dims=30).vectors
+    assert np.all(vectors.max(axis=0) > -vectors.min(axis=0))
+
+
+def test_a_large_fit_keeps_only_the_strongest_weights():
+    band = csr_array(np.array([[1.2, 1.3, 0, 0], [5, 2, 4, 3]], np.float32))
+    kept = fitting._strongest(band, 2)
+    assert kept.toarray() == pytest.approx(np.array([[0, 1.3, 0, 0], [5, 0, 4, 0]]))
+    assert kept.nnz == 3
+    most = fitting.MOST_CELLS
+    assert fitting._longest_row(np.array([10, most - 10])) is None
+    assert fitting._longest_row(np.array([10, most, most])) == most // 2 - 5
 
 
 def test_ppmi_of_rare_words_is_projected(few_words, monkeypatch):
