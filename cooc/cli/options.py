@@ -12,6 +12,8 @@ from cooc.cli.questions import as_word
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
+_LOADED_ARGUMENTS = ("file", "target", "reference")  # files whose words must fit in --memory
+
 
 def command(function: Callable[..., None]) -> click.Command:
     """Make a command with --quiet. Its function gets a `Reporter`, and then the arguments.
@@ -29,6 +31,10 @@ def command(function: Callable[..., None]) -> click.Command:
         reporter = Reporter(quiet)
         if "memory" in arguments:
             arguments["progress"] = reporter.progress
+            if files := [arguments[name] for name in _LOADED_ARGUMENTS if name in arguments]:
+                from cooc.storage.sizing import require_room_to_load
+
+                require_room_to_load(files, arguments["memory"])
         try:
             with surviving_cut_files():
                 function(reporter, **arguments)
