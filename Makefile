@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench wheel docs
+.PHONY: demo test bounds lint bench wheel docs
 
 demo: .venv/core.stamp
 	mkdir -p build
@@ -12,6 +12,11 @@ demo: .venv/core.stamp
 
 test: .venv/dev.stamp
 	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+# The same kernels with every index checked. It fails if some kernel is never called.
+bounds: .venv/dev.stamp
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --check-bounds \
+		--ignore tests/base --ignore tests/plotting --ignore tests/readers
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .

@@ -15,6 +15,7 @@ from benchmarks.measuring import (
     ROOT,
     Command,
     Timing,
+    call,
     cooc,
     heading,
     peer,
@@ -22,6 +23,7 @@ from benchmarks.measuring import (
     report,
     require,
 )
+from benchmarks.peers.count import count
 
 MAIN = ["--window", 5, "--min-count", 5, "--boundary", "line"]
 
@@ -35,11 +37,18 @@ def run(inputs: Namespace) -> None:
     if shutil.which("vocab_count") and shutil.which("cooccur"):
         report("Main job", main_job, "GloVe", _glove(corpus), 15)
     _other_shapes(corpus, main_job)
+    options = {"window": 5, "min_count": 5, "boundary": "line"}
+    [ours] = race(call(lambda: api.build(corpus, close_gaps=True, **options)))
+    theirs = call(lambda: count(str(corpus), **options))()
+    report("Main job in Python, not saved", ours, "SciPy recipe", theirs)
 
     # The peer has no dictionary for Chinese or Japanese words, so it could not agree on them.
     Path("ascii.txt").write_bytes(corpus.read_bytes().decode("ascii", "ignore").encode())
     for work, text, options in [
         ("Default settings", corpus, []),
+        ("Window 15", corpus, [*MAIN, "--window", 15]),
+        ("Korean, every word kept", korean, [*MAIN, "--min-count", 1]),
+        ("One long line", corpora.one_line(corpus), MAIN),
         ("Harmonic weights", corpus, [*MAIN, "--weights", "harmonic"]),
         ("`words` tokenizer, ASCII only", "ascii.txt", [*MAIN, "--tokenizer", "words"]),
     ]:
@@ -79,11 +88,12 @@ def _other_shapes(corpus: Path, main_job: Timing) -> None:
     for work, command in [
         ("10,000 files", cooc("build", corpora.split(corpus, 10_000)[0].parent, *options)),
         ("Standard input", cooc("build", "-", *options, stdin=corpus)),
-        ("One thread", cooc("build", corpus, *options, "--threads", 1)),
     ]:
         timing = median_run(command)
         same_matrix("other.npz", "ours.npz")
         report(work, timing, "the main job", main_job)
+    two, one = race(*(cooc("build", corpus, *options, "--threads", n) for n in (2, 1)))
+    report("Two threads", two, "one thread", one, 1.6)
 
 
 def _whole_units(work: str, corpus: Path, *options: object) -> None:

@@ -13,10 +13,6 @@ from cooc.cli.options import command, count, option
 from cooc.cli.summary import suggest_prose, summarize, summarize_index
 
 
-def _window(text: str) -> tuple[int, int] | str:
-    return "whole" if text.lower() == "whole" else options.as_window(text)
-
-
 def _tokenizer(text: str) -> str:
     """A tokenizer's name may be typed in any case, but a model's may not."""
     name, colon, model = text.partition(":")
@@ -89,7 +85,7 @@ _reading_options = options.combined(
 @_one_of("--preset", choices.PRESETS, "Settings for ordinary text. Other options win over it.")
 @option(
     "--window",
-    type=_window,
+    type=options.as_window,
     metavar="N|L,R|whole",
     help="Words counted on each side, or the whole unit.  [default: 1]",
 )

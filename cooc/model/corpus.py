@@ -10,9 +10,12 @@ A type is a word, or for tagged text a word with its lemma, part of speech and t
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from cooc.base.arrays import I64, U32
-from cooc.model.documents import Documents
+
+if TYPE_CHECKING:  # A query needs this module's constants, and must start fast.
+    from cooc.model.documents import Documents
 
 BREAK_BITS = 4
 BREAKS = 2**BREAK_BITS - 1
@@ -44,7 +47,7 @@ class Written:
     text: bytes  # the next part of the corpus's text
     starts: I64  # of each token
     ends: I64
-    documents: Sequence[tuple[int, Documents]]  # each batch in `text`, after the place it starts
+    documents: Sequence[tuple[int, "Documents"]]  # each batch in `text`, after the place it starts
 
 
 @dataclass(frozen=True)
