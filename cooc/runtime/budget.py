@@ -58,7 +58,7 @@ class Reduce(Stage):
     """Finding dense vectors."""
 
     SOLVER = 0.625  # the matrix that is fitted, and the solver's basis
-    WORDS = 0.25  # the threads' working arrays
+    THREADS = 0.25  # each thread's working arrays
     BANDS = Count.BANDS
 
 

@@ -149,7 +149,7 @@ def _reserve(space: Space, settings: SvdSettings, common: I64, resources: Resour
         space.fixed_bytes + _BYTES_PER_WORD * len(space),
         f"An SVD of {len(space):,} words in {dims} dimensions",
         (Reduce.SOLVER, max(steps)),
-        (Reduce.WORDS, per_thread),
+        (Reduce.THREADS, per_thread),
     )
-    threads = min(resources.threads, resources.share(Reduce.WORDS) // per_thread)
+    threads = min(resources.threads, resources.share(Reduce.THREADS) // per_thread)
     return replace(resources, threads=threads)
