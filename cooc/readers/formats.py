@@ -62,7 +62,7 @@ FORMATS = {
         Format("parquet", "rows", "parquet", (".parquet", ".pq"), "tables", 88 * MIB),
         Format("xlsx", "rows", "workbooks", (".xlsx", ".xlsm"), "tables", 24 * MIB),
         Format("conllu", "documents", "treebanks", (".conllu",)),
-        Format("html", "text", "web_pages", (".html", ".htm", ".xhtml"), "documents", 6 * MIB),
+        Format("html", "text", "web_pages", (".html", ".htm", ".xhtml")),
         Format("xml", "text", "xml_documents", (".xml", ".tei"), "documents", 6 * MIB),
         Format("docx", "text", "word_documents", (".docx",), "documents", 6 * MIB),
         Format("pdf", "text", "pdf", (".pdf",), "documents", 24 * MIB),

@@ -1,12 +1,6 @@
 """What HTML, XML and docx share: running text from a parser's events, with no tree in memory."""
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import Any
-
-from lxml import etree
-
-from cooc.readers.request import Request
 
 # What an element puts between the text before it and the text after it. The strongest one wins.
 NOTHING, SPACE, LINE, PARAGRAPH = range(4)
@@ -15,7 +9,7 @@ _WHITE_SPACE = re.compile(r"[ \t\r\n\f]{2,}|[\t\r\n\f]")
 
 
 class Target:
-    """Takes events from lxml. A format says what each element does by overriding `role`."""
+    """Takes a parser's events. A format says what each element does by overriding `role`."""
 
     def __init__(self) -> None:
         self.open: list[tuple[str, int | None]] = []  # each element's name and role
@@ -76,31 +70,3 @@ class Target:
 
     def close(self) -> None:
         self._text.append("\n" * self._has_begun)
-
-
-def xml_parser(target: Target, encoding: str | None = None) -> Any:
-    """It reads no other file and nothing from the network, and refuses entities that explode."""
-    return etree.XMLParser(
-        target=target,
-        encoding=encoding,
-        resolve_entities="internal",
-        load_dtd=False,
-        no_network=True,
-    )
-
-
-def parse(parser: Any, target: Target, data: Iterable[bytes], request: Request) -> Iterator[str]:
-    is_empty = True
-    try:
-        for block in data:
-            is_empty &= not block
-            parser.feed(block)
-            yield target.take()
-        if not is_empty:
-            parser.close()
-    except etree.XMLSyntaxError as error:
-        cause = re.sub(r",? line \d+, column \d+.*", "", " ".join(error.msg.split()))
-        raise request.error(
-            error.lineno or 1, f"this is not XML that cooc reads ({cause})."
-        ) from None
-    yield target.take()

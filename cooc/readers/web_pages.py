@@ -1,16 +1,16 @@
-"""HTML: the text that a browser shows in the page."""
+"""HTML: the text that a browser shows in the page.
 
-import os
+Python's own parser reads it. lxml's keeps the whole file in memory, and its build for Windows
+loses text where a block ends inside `</style>`.
+"""
+
 import re
+from collections import Counter
 from collections.abc import Iterator
-from typing import IO
+from html.parser import HTMLParser
 
-from lxml import etree
-
-from cooc.base.errors import DataError
-from cooc.readers.decoding import encode_text
-from cooc.readers.markup import LINE, NOTHING, PARAGRAPH, SPACE, Target, parse
-from cooc.readers.opening import is_seekable
+from cooc.readers.markup import LINE, NOTHING, PARAGRAPH, SPACE, Target
+from cooc.readers.opening import damage_as_error
 from cooc.readers.request import Request
 
 _HIDDEN = "title script style template noscript iframe noframes svg annotation rt rp datalist"
@@ -26,34 +26,66 @@ _ROLES: dict[str, int | None] = {
     **dict.fromkeys(["td", "th", "img", "input", "button", "label", "textarea"], SPACE),
 }
 _NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_EMPTY = {
+    "area",
+    "base",
+    "br",
+    "col",
+    "embed",
+    "hr",
+    "img",
+    "input",
+    "link",
+    "meta",
+    "source",
+    "wbr",
+}
+_END_TAG_OPTIONAL = {"p", "li", "dt", "dd", "tr", "td", "th", "option"}
 
 
 def read(request: Request) -> Iterator[str]:
-    target = _Page()
-    # `huge_tree` lifts limits past which the parser drops the rest of a page in silence.
-    parser = etree.HTMLParser(target=target, encoding="utf-8", no_network=True, huge_tree=True)
-    return parse(parser, target, _within_memory(request), request)
+    page = _Page()
+    parser = _Parser(page)
+    with damage_as_error(request.source, "HTML"):
+        for text in request.text():
+            parser.feed(text)
+            yield page.take()
+        parser.close()
+    page.close()
+    yield page.take()
 
 
-def cost(file: IO[bytes]) -> int:
-    """The HTML parser builds no tree, but it keeps all that it has been fed.
+class _Parser(HTMLParser):
+    """Gives a page an end for each start, which HTML itself may leave out."""
 
-    That is UTF-8, which may take twice the bytes of the file's own encoding.
-    """
-    return 2 * file.seek(0, os.SEEK_END)
+    def __init__(self, page: Target) -> None:
+        super().__init__()
+        self._page, self._open = page, Counter[str]()
 
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        last = self._page.open[-1][0] if self._page.open else ""
+        is_next = last == tag or (last == "p" and _ROLES.get(tag) == PARAGRAPH)
+        if (is_next and last in _END_TAG_OPTIONAL) or (
+            last in ("rt", "rp") and tag in ("rt", "rp")
+        ):
+            self.handle_endtag(last)
+        self._page.start(tag, {name: value or "" for name, value in attrs})
+        if tag in _EMPTY:
+            self._page.end(tag)
+        else:
+            self._open[self._page.open[-1][0]] += 1
 
-def _within_memory(request: Request) -> Iterator[bytes]:
-    """The page as UTF-8. The size of a pipe or compressed file is learnt only by reading it."""
-    data = (encode_text(text, request.name, request.reading) for text in request.text())
-    is_reserved, size = is_seekable(request.source), 0
-    for block in data:
-        size += len(block)
-        try:
-            request.input.require_memory(0 if is_reserved else size)
-        except DataError:  # The advice must be enough for the whole page.
-            request.input.require_memory(size + sum(map(len, data)))
-        yield block
+    def handle_endtag(self, tag: str) -> None:
+        """It also ends whatever is still open inside its element."""
+        while self._open[tag]:
+            last = self._page.open[-1][0]
+            self._open[last] -= 1
+            self._page.end(last)
+            if last == tag:
+                break
+
+    def handle_data(self, data: str) -> None:
+        self._page.data(data)
 
 
 class _Page(Target):

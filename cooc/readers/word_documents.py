@@ -5,9 +5,10 @@ import zipfile
 from collections.abc import Iterator
 from functools import partial
 
-from cooc.readers.markup import NOTHING, PARAGRAPH, SPACE, Target, parse, xml_parser
+from cooc.readers.markup import NOTHING, PARAGRAPH, SPACE, Target
 from cooc.readers.opening import damage_as_error
 from cooc.readers.request import Request
+from cooc.readers.xml_documents import parse, xml_parser
 
 _ROLES: dict[str, int | None] = {
     "p": PARAGRAPH,

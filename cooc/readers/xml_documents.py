@@ -1,11 +1,15 @@
 """XML, with TEI's elements understood: the text itself, and not what describes it."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from lxml import etree
 
 from cooc.base.errors import DataError
 from cooc.readers.conditions import field_key, list_names
 from cooc.readers.decoding import encode_text, is_strict_utf8
-from cooc.readers.markup import LINE, NOTHING, PARAGRAPH, SPACE, Target, parse, xml_parser
+from cooc.readers.markup import LINE, NOTHING, PARAGRAPH, SPACE, Target
 from cooc.readers.request import Request
 
 # These may begin or end inside a word. Any other element separates words.
@@ -41,6 +45,34 @@ def read(request: Request) -> Iterator[str]:
             f"{request.name} has no element {missing[0]!r} for --text. "
             f"Its elements are: {list_names(list(target.names))}."
         )
+
+
+def xml_parser(target: Target, encoding: str | None = None) -> Any:
+    """It reads no other file and nothing from the network, and refuses entities that explode."""
+    return etree.XMLParser(
+        target=target,
+        encoding=encoding,
+        resolve_entities="internal",
+        load_dtd=False,
+        no_network=True,
+    )
+
+
+def parse(parser: Any, target: Target, data: Iterable[bytes], request: Request) -> Iterator[str]:
+    is_empty = True
+    try:
+        for block in data:
+            is_empty &= not block
+            parser.feed(block)
+            yield target.take()
+        if not is_empty:
+            parser.close()
+    except etree.XMLSyntaxError as error:
+        cause = re.sub(r",? line \d+, column \d+.*", "", " ".join(error.msg.split()))
+        raise request.error(
+            error.lineno or 1, f"this is not XML that cooc reads ({cause})."
+        ) from None
+    yield target.take()
 
 
 class _Document(Target):

@@ -20,9 +20,10 @@ TEI = '<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader>About</teiHeader><tex
         ('<meta charset="latin-1"><body hidden>café &eacute;&#xe9;', "café éé"),
         ("<p>a</p></body></html><p>b</p>", "a\n\nb"),
         ("<font>" * 3000 + "deep", "deep"),
+        ("<p hidden>a<img hidden><div>b<i hidden>c</div></b>d<br/>e", "b\n\nd\ne"),
         ("", ""),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 @pytest.mark.parametrize("block", [3, 2**20])
 def test_html(page, text, block):

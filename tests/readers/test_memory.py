@@ -1,12 +1,11 @@
 """The real peak of a build whose reader is the costly part."""
 
-import gzip
 import json
 
 import pyarrow
 import pyarrow.parquet
 import pytest
-from readers.helpers import error, texts, with_window, write
+from readers.helpers import with_window, write
 from support import within_or_advised
 
 ROW = "hot tea and milk".ljust(1000)  # so that a large file is quick to count
@@ -23,8 +22,7 @@ ROWS = 120_000
     ids=["csv", "json", "html"],
 )
 def test_a_file_larger_than_the_spare_memory(name, start, row, end):
-    size = within_or_advised("build", write(name, start + row * ROWS + end))
-    assert (size == "200M") == (name != "a.html")
+    assert within_or_advised("build", write(name, start + row * ROWS + end)) == "200M"
 
 
 def test_parquet_with_one_large_row_group():
@@ -35,9 +33,3 @@ def test_parquet_with_one_large_row_group():
 
 def test_zstd_with_a_window_of_128_mib():
     assert within_or_advised("build", write("a.zst", with_window(27, ROW * 140_000))) != "200M"
-
-
-def test_a_compressed_page_advises_enough_for_all_of_it():
-    path = write("a.html.gz", gzip.compress(f'<p class="{ROW}">tea'.encode() * 20_000, 1))
-    advised = error(path, memory="200M").split("Give --memory ")[1].split()[0]
-    assert texts(path, memory=advised)[0].count("tea") == 20_000

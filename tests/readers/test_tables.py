@@ -293,7 +293,7 @@ def test_a_damaged_file(kind):
     [
         ("a.parquet", "pyarrow", "parquet", "tables"),
         ("a.xlsx", "openpyxl", "workbooks", "tables"),
-        ("a.html", "lxml", "web_pages", "documents"),
+        ("a.xml", "lxml", "xml_documents", "documents"),
         ("a.pdf", "pypdfium2", "pdf", "documents"),
     ],
 )
