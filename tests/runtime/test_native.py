@@ -99,7 +99,9 @@ OUTCOMES = {
 def package():
     for name in ("base", "runtime"):
         ignored = shutil.ignore_patterns("__pycache__", "*kernels.py")
-        shutil.copytree(ROOT / "cooc" / name, f"cooc/{name}", ignore=ignored)
+        shutil.copytree(
+            ROOT / "cooc" / name, f"cooc/{name}", ignore=ignored, copy_function=shutil.copy
+        )
     Path("cooc/deep/er").mkdir(parents=True)
     files = {
         "__init__.py": "",
