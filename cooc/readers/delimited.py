@@ -3,7 +3,9 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice, repeat
+from contextlib import suppress
+from itertools import chain, compress, count, islice, repeat, takewhile
+from operator import attrgetter, eq, itemgetter
 
 import numpy as np
 
@@ -14,7 +16,6 @@ from cooc.readers.tables import HEAD_ROWS, Columns, Rows, filled_cells, find_hea
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\uffff"  # for a table of one column, whose text may hold any of the above
 _EXCEL_HINT = re.compile(r'"?sep=([,;\t|:^~])"?\s*')  # a first line that names the delimiter
-_SHORTEST_RUN = 8  # Starting NumPy's parser takes as long as this many rows.
 
 Row = list[str]
 
@@ -52,6 +53,11 @@ def _split_rows(lines: Iterable[str], delimiter: str) -> tuple[list[Row], list[i
         rows.append(row)
         ends.append(reader.line_num)
     return rows, ends
+
+
+def _lines_from(lines: list[str], start: int) -> Iterator[str]:
+    """Unlike a slice or `islice`, this takes no time for the lines that are not read."""
+    return map(lines.__getitem__, range(start, len(lines)))
 
 
 def _choose_delimiter(head: list[str], request: Request) -> str:
@@ -96,53 +102,37 @@ class _Table:
             yield self._columns.take(rows)
 
     def _parse(self, lines: list[str], first_line: int, final: bool) -> tuple[list[Row], int]:
-        """The whole rows in some lines, and how many lines they take.
-
-        Most lines are a row each, and are parsed in runs. A line that may leave a quotation open
-        ends a run, and its row is parsed by itself.
-        """
-        quotes = np.fromiter(map(str.count, lines, repeat('"')), np.int64, len(lines))
-        stops = np.flatnonzero(quotes if self._is_tsv else quotes % 2).tolist()
+        """The whole rows in some lines, and how many lines they take."""
         rows: list[Row] = []
-        done = 0
-        for stop in [*stops, len(lines)]:
-            if run := self._parse_run(lines, done, stop):
-                rows += self._checked(run, first_line)
-                done = stop
-            while done <= stop and done < len(lines):
-                if not (parsed := self._parse_row(lines, done, first_line, final)):
-                    return rows, done
-                rows += self._checked([(done, parsed[0])], first_line)
-                done = parsed[1]
-        return rows, done
+        edges = [0]  # Row n is lines[edges[n] : edges[n + 1]].
+        while edges[-1] < len(lines):
+            start = edges[-1]
+            reader = csv.reader(_lines_from(lines, start), self._dialect)
+            # These iterators look at the reader after each row, without a step in Python.
+            lines_read = map(attrgetter("line_num"), repeat(reader))
+            run: Iterator[Row] = reader
+            if self._is_tsv:  # where a row of several lines may be several rows with stray quotes
+                run = compress(reader, takewhile(bool, map(eq, lines_read, count(1))))
+            found: list[tuple[Row, int]] = []
+            with suppress(csv.Error):  # `extend` keeps the rows before the error.
+                found.extend(zip(run, lines_read, strict=False))
+            rows += map(itemgetter(0), found)
+            edges += map(start.__add__, map(itemgetter(1), found))
+            if edges[-1] < len(lines):
+                if not (settled := self._settle_quotes(lines, edges[-1], first_line, final)):
+                    break
+                rows.append(settled[0])
+                edges.append(settled[1])
+        return self._checked(rows, edges, first_line), edges[-1]
 
-    def _parse_run(self, lines: list[str], start: int, stop: int) -> list[tuple[int, Row]]:
-        """Each row after its place, if every line that is not empty is a row of the same width.
-
-        NumPy's parser is four times as fast as `csv`, but it cannot say what is wrong and where.
-        """
-        places = [place for place in range(start, stop) if lines[place][:1] not in "\r\n"]
-        if len(places) < _SHORTEST_RUN or self._skips_spaces:
-            return []
-        # A quotation left open on the last line would pass unseen, so another line follows it.
-        run = [*lines[start:stop], lines[places[0]]]
-        try:
-            table = np.loadtxt(
-                run, object, comments=None, delimiter=self._delimiter, quotechar='"', ndmin=2
-            )
-        except ValueError:
-            return []
-        return list(zip(places, table.tolist(), strict=False)) if len(table) > len(places) else []
-
-    def _parse_row(
+    def _settle_quotes(
         self, lines: list[str], start: int, first_line: int, final: bool
     ) -> tuple[Row, int] | None:
-        """The row that starts at a line, and where the next starts. None if it is not all here."""
-        rest = map(lines.__getitem__, range(start, len(lines)))
-        reader = csv.reader(rest, self._dialect)
+        """A row whose quotation marks are in doubt, and its end. None if it is not all here."""
+        reader = csv.reader(_lines_from(lines, start), self._dialect)
         try:
             row = next(reader)
-            if reader.line_num == 1 or not self._stands_alone(lines, start):
+            if not self._stands_alone(lines, start):
                 return row, start + reader.line_num
         except csv.Error as error:
             is_open = "end of data" in str(error)
@@ -170,21 +160,23 @@ class _Table:
         """
         if not self._is_tsv:
             return False
-        filled = (lines[at] for at in range(place, len(lines)) if lines[at].strip("\r\n"))
+        filled = (line for line in _lines_from(lines, place) if line.strip("\r\n"))
         tabs = [line.count("\t") for line in islice(filled, 2)]
         return len(tabs) == 2 and min(tabs) >= len(self._header) - 1
 
-    def _checked(self, rows: list[tuple[int, Row]], first_line: int) -> list[Row]:
-        result, width, last_name = [], len(self._header), self._header[-1]
-        for place, row in rows:
-            if len(row) == width and row[0].strip() and row[-1] != last_name:
-                result.append(row)
-            else:
-                result += self._mended(row, first_line + place)
-        return result
+    def _checked(self, rows: list[Row], starts: list[int], first_line: int) -> list[Row]:
+        """The rows that hold data, each as wide as the header."""
+        starts, rows = list(compress(starts, rows)), list(filter(None, rows))  # no empty lines
+        is_ragged = np.fromiter(map(len, rows), np.int64) != len(self._header)
+        may_be_blank = ~np.fromiter(map(bool, map(str.strip, map(itemgetter(0), rows))), bool)
+        last_cells = map(itemgetter(-1), rows)
+        may_be_header = np.fromiter(map(eq, last_cells, repeat(self._header[-1])), bool)
+        for place in np.flatnonzero(is_ragged | may_be_blank | may_be_header).tolist():
+            rows[place] = self._mended(rows[place], first_line + starts[place])
+        return list(filter(None, rows))
 
-    def _mended(self, row: Row, line: int) -> list[Row]:
-        """An unusual row as no row or as one of the header's width. One that loses text fails."""
+    def _mended(self, row: Row, line: int) -> Row:
+        """An unusual row with no cells or with as many as the header. One that loses text fails."""
         width = len(self._header)
         if not "".join(row).strip() or self._repeats_header(row):
             return []
@@ -201,7 +193,7 @@ class _Table:
                 f"Put quotation marks around a cell that holds {self._delimiter!r} or a line end, "
                 "and delete notes and totals.",
             )
-        return [row[:width] + [""] * (width - len(row))]
+        return row[:width] + [""] * (width - len(row))
 
     def _repeats_header(self, row: Row) -> bool:
         """As where files were joined end to end. A single cell could as well be text."""

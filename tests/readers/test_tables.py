@@ -148,21 +148,13 @@ def test_whatever_csv_writes_is_read_back(rows, delimiter, block):
     assert found == rows
 
 
-@given(st.lists(st.text('ab ,"\t\0', max_size=5), min_size=1, max_size=6), st.sampled_from(",\t"))
-def test_a_row_is_read_alike_in_a_run_and_by_itself(cells, delimiter):
-    lines = ["id,text", *["1,x"] * 9, *(f"2,{cell}" for cell in cells), '5" disk,"a', 'b"']
-    path = write("a.csv", "\n".join(lines).replace(",", delimiter))
-
-    def outcome():
-        try:
-            return read(path)
-        except cooc.DataError as refusal:
-            return str(refusal)
-
-    in_runs = outcome()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("cooc.readers.delimited._SHORTEST_RUN", 100)
-        assert outcome() == in_runs
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_rows_after_odd_quotation_marks_keep_their_cells_and_lines(delimiter):
+    rows = ('1,"a\nb"\n\n2,"c" d\n3,e\n' * 3).replace(",", delimiter)
+    table = f"id{delimiter}text\n{rows}"
+    stray = "c d" if delimiter == "," else '"c" d'
+    assert texts(write("a.csv", table)) == ["a\nb", stray, "e"] * 3
+    assert "line 17: this row has 3" in error(write("a.csv", table + delimiter.join("xyz")))
 
 
 @pytest.mark.parametrize("block", [4, 2**20])
