@@ -44,6 +44,7 @@ _DATES = (
     rf"{_DAY}[- ]{_MONTH_NAME}[- ]{_ANY_YEAR}",  # 8 January 2014, 8-Jan-14
     rf"{_MONTH_NAME} {_DAY},? {_YEAR}",  # Jan 8, 2014
 )
+_YEAR_OR_MONTH = re.compile(r"\d{4}(-\d\d)?")
 _SERIAL_DATE = re.compile(r"\d{5,}(\.\d+)?")  # a spreadsheet's days, or Unix's seconds
 
 
@@ -66,6 +67,11 @@ class Condition:
     def select(self, values: Sequence[str]) -> list[bool]:
         """`holds` for values of one column, where `4,5` shows that `25.000` may not be 25."""
         verdicts = list(map(self.holds, values))
+        if self.operator in _ORDERS and not re.search(r"\d", self.values[0]):
+            # `rating<four` is a mistake, but `title<M` may well meet the title 1984.
+            filled = [value for value in map(tidy, values) if value.lower() not in _MISSING]
+            if len(filled) > 1 and all(map(_numbers, filled)):
+                raise self._needs_number(filled[0])
         dotted = [value for value in values if _MAY_BE_THOUSANDS.fullmatch(value)]
         if dotted and any("," in value and as_number(value) for value in values):
             for value in dotted:
@@ -93,13 +99,25 @@ class Condition:
             return test(value.lower(), text.lower())
         # Dates are put in the form whose order as text is their order in time.
         if text[:1].isdigit() and (days := _dates(value)):
+            if ":" not in text and (dates or _YEAR_OR_MONTH.fullmatch(text)):
+                # A day, month or year means all of it, so what is finer is cut off.
+                days = [day[: len(dates[0] if dates else text)] for day in days]
             return self._agreed(value, {test(a, b) for a in days for b in dates or [text]})
         if dates and _SERIAL_DATE.fullmatch(value):
             raise DataError(
                 f"'{self}' asks for a date, but a document has the number {value}. "
                 "Save the dates as 2014-12-31, or compare with a number."
             )
+        if self.operator in _ORDERS and not numbers and re.search(r"\d", text) and _numbers(value):
+            raise self._needs_number(value)
         return test(value, text)
+
+    def _needs_number(self, value: str) -> DataError:
+        """In the order of text, 10 would come before `4점`."""
+        return DataError(
+            f"In '{self}', {self.values[0]!r} is not a number, but {self.field} holds numbers "
+            f"such as {value}. Compare with a plain number, such as 4 or 2.5."
+        )
 
     def _agreed(self, value: str, verdicts: set[bool]) -> bool:
         """The verdict, if it is the same however an ambiguous number or date is read."""

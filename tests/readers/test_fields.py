@@ -29,7 +29,15 @@ from cooc.runtime.resources import Resources
         ("a=true", ["TRUE", "True"], ["false"]),
         ("d>=2014", ["2014-01-08", "8.1.2015"], ["2013-12-31", "31/12/2013"]),
         ("d<2014-02-01", ["2014/1/9", "Jan 9, 2014", "20140109"], ["2014.10.1", "NaT", "3/3/2014"]),
-        ("d=2014-01-08", ["2014-01-08T00:00:00Z", "2014년 1월 8일"], ["2014-01-08 10:00"]),
+        ("d=2014-01-08", ["2014-01-08T00:00:00Z", "2014년 1월 8일"], ["2014-01-09 10:00"]),
+        ("d=2014-01-08", ["2014-01-08T10:00:00", "8 Jan 2014 11:59 PM"], ["2014-01-07T23:59"]),
+        ("d!=2014-01-08", ["2014-01-09T00:00:00"], ["2014-01-08T10:00:00"]),
+        ("d<=2014-01-08", ["2014-01-08T10:00:00"], ["2014-01-09T00:00:00"]),
+        ("d>8 Jan 2014", ["2014-01-09T00:00:00"], ["2014-01-08T10:00:00"]),
+        ("d>2014-01-08 00:00", ["2014-01-08T10:00:00"], ["2014-01-08"]),
+        ("d<=2014-01", ["2014-01-31T10:00:00"], ["2014-02-01"]),
+        ("d=2014", ["2014-12-31", "2014"], ["2015-01-01"]),
+        ("d<2015", ["2014-12-31T23:59", "2014-12"], ["2015-01-01"]),
         ("d>2014-01-08 09:30", ["2014-01-08T10:00", "8 Jan 2014 1:00 PM"], ["2014-01-08 9:30:00"]),
     ],
 )
@@ -71,6 +79,17 @@ def test_all_conditions_must_hold():
     path = write("a.csv", TABLE)
     assert [one.row for one in read(path, where="rating<=4")] == [2, 4]
     assert texts(path, where=("rating<=4", "RATING>2", "file=a.csv")) == ["dull"]
+
+
+@pytest.mark.parametrize("value", ["4점", "4 stars", "★4", "four"])
+def test_numbers_are_not_ordered_against_text(value):
+    message = error(write("a.csv", TABLE), where=f"rating<={value}")
+    assert f"{value!r} is not a number, but rating holds numbers such as 10." in message
+
+
+def test_a_title_may_be_a_number():
+    path = write("a.csv", "title,text\n1984,a\nEmma,b\nPersuasion,c")
+    assert texts(path, where="title<M") == ["a", "b"]
 
 
 def test_an_unknown_field_lists_the_fields():
