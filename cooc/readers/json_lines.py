@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from cooc.readers.records import as_rows
+from cooc.readers.records import as_rows, row_problem
 from cooc.readers.request import Request
 from cooc.readers.tables import Rows
 
@@ -27,16 +27,19 @@ def _parse(lines: list[str], first: int, request: Request) -> list[Any]:
     # One call for many lines takes half the time. Blank lines and faults need a call each.
     with suppress(ValueError, RecursionError):
         values = json.loads(f"[{','.join(lines)}]")
-        if len(values) == len(lines):
+        if len(values) == len(lines) and set(map(type, values)) <= {dict, str}:
             return values
     values = []
     for number, line in enumerate(lines, first):
+        if not (line := line.lstrip("\ufeff").strip()):
+            continue
         try:
-            if line := line.lstrip("\ufeff").strip():
-                values.append(DECODER.decode(line))
+            values.append(DECODER.decode(line))
         except (ValueError, RecursionError) as error:
             advice = "Give --input json if a value takes several lines." if number == 1 else ""
             raise request.error(number, describe(error, advice)) from None
+        if problem := row_problem(values[-1]):
+            raise request.error(number, problem)
     return values
 
 

@@ -1,6 +1,10 @@
 """Running text as documents: one for the whole file, or one for each line."""
 
+import json
+import logging
+import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 import numpy as np
 
@@ -10,10 +14,36 @@ from cooc.readers.cutting import count_line_ends, cut_between_words, line_starts
 from cooc.readers.decoding import Undecoded, encode_text, is_strict_utf8
 from cooc.readers.request import Request
 
+log = logging.getLogger(__name__)
+
+_LINE_IN_BRACES = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\{[^\r\n]*)")  # after any byte-order mark
+
 
 def read(request: Request) -> Iterator[Documents]:
     # UTF-8 is not decoded here: the scanner decodes only distinct chunks, which is much less work.
-    return as_documents(request.utf8(), request, unchecked=is_strict_utf8(request.reading))
+    return as_documents(_with_hint(request), request, unchecked=is_strict_utf8(request.reading))
+
+
+def _with_hint(request: Request) -> Iterator[bytes]:
+    """The text, with a warning if it looks like JSONL and nobody said that it is text."""
+    data = request.utf8()
+    head = next(data, b"")
+    is_default = request.reading.input is None and not request.source.start
+    if is_default and "jsonl" not in request.hinted and _starts_with_object(head):
+        request.hinted.add("jsonl")
+        log.warning(
+            f"{request.name} starts with a JSON object, but is read as text, keys and all. "
+            "Give --input jsonl, or --input text if that is what you want."
+        )
+    yield head
+    yield from data
+
+
+def _starts_with_object(head: bytes) -> bool:
+    if line := _LINE_IN_BRACES.match(head):
+        with suppress(ValueError, RecursionError):
+            return bool(json.loads(line[1]))
+    return False
 
 
 def from_strings(strings: Iterable[str], request: Request) -> Iterator[Documents]:

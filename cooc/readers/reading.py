@@ -68,6 +68,7 @@ def read_sources(
     lengths = [source.length for source in sources]
     total = None if None in lengths else sum(filter(None, lengths))
     done = 0
+    hinted: set[str] = set()
 
     def with_progress(items: Iterator[Item], request: Request) -> Iterator[Item]:
         for item in items:
@@ -76,7 +77,7 @@ def read_sources(
 
     for source, fields in zip(sources, all_fields, strict=True):
         format = format_of(source, reading)
-        request = Request(source, reading, resources, selection)
+        request = Request(source, reading, resources, selection, hinted)
         selection.at_last_file = matches is None and source is sources[-1]
         if selection.admit_file(fields, format.has_fields):
             items = with_progress(format.read(request), request)

@@ -1,7 +1,9 @@
 """Tables whose rows are objects with keys, as in JSON. Any row may lack a key or add one."""
 
+import logging
 from collections.abc import Iterable, Iterator
-from itertools import chain, repeat
+from itertools import chain, compress, repeat
+from operator import not_
 from typing import Any
 
 from cooc.base.errors import DataError
@@ -11,6 +13,8 @@ from cooc.readers.request import Request
 from cooc.readers.selection import MAX_FIELDS
 from cooc.readers.tables import Rows, has_text, no_text, text_names
 
+log = logging.getLogger(__name__)
+
 # A text column that none of this many rows has is taken for a mistake, without reading on.
 _PATIENCE = 10_000
 
@@ -19,7 +23,7 @@ def as_rows(batches: Iterable[list[Any]], request: Request) -> Iterator[Rows]:
     """Rows from JSON values: objects, or strings that are nothing but the text."""
     texts = list(dict.fromkeys(map(field_key, text_names(request))))
     names: dict[str, None] = {}  # every column so far
-    count = 0
+    count = lacking = 0
     only = None  # without --text, the key of a first row that has just one
 
     def wanted(name: str) -> bool:
@@ -44,9 +48,17 @@ def as_rows(batches: Iterable[list[Any]], request: Request) -> Iterator[Rows]:
         if not only and count > _PATIENCE and not has_text(names, request):
             break
         empty = "", [""] * len(records)
-        yield Rows([columns.pop(key, empty)[1] for key in texts], dict(columns.values()))
+        text_columns = [columns.pop(key, empty)[1] for key in texts]
+        for record in compress(records, map(not_, text_columns[0])):
+            lacking += set(texts).isdisjoint(map(field_key, columns_of(record)))
+        yield Rows(text_columns, dict(columns.values()))
     if count and not only and not has_text(names, request):
         raise no_text(list(names), request)
+    if lacking:
+        keys = " or ".join(map(repr, texts))
+        log.info(
+            f"{request.name} has no key {keys}, and so no text, in {lacking:,} of {count:,} rows."
+        )
 
 
 def columns_of(record: Any) -> list[str]:
@@ -57,14 +69,19 @@ def columns_of(record: Any) -> list[str]:
     return [name for name, _ in chain.from_iterable(columns)]
 
 
+def row_problem(value: Any) -> str | None:
+    """Why a JSON value cannot be a row, if it cannot."""
+    if isinstance(value, dict | str | None):
+        return None
+    found = "a list" if isinstance(value, list) else repr(value)
+    return f"each row must be an object with named keys, or a string, not {found}."
+
+
 def _as_objects(values: list[Any], before: int, request: Request) -> list[dict[Any, Any]]:
     if set(map(type, values)) == {dict}:
         return values
     for number, value in enumerate(values, before + 1):
-        if not isinstance(value, dict | str | None):
-            raise DataError(
-                f"{request.name}, row {number}: each row must be an object with named keys, or "
-                f"a string, not {'a list' if isinstance(value, list) else repr(value)}."
-            )
+        if problem := row_problem(value):
+            raise DataError(f"{request.name}, row {number}: {problem}")
     key = text_names(request)[0]
     return [value if isinstance(value, dict) else {key: value} for value in values]

@@ -25,9 +25,11 @@ class Request:
         reading: ReadingSettings,
         resources: Resources,
         selection: Selection | None = None,
+        hinted: set[str] | None = None,
     ) -> None:
         self.source, self.name, self.reading = source, source.name, reading
         self.selection = selection or Selection((), with_fields=True)
+        self.hinted = set() if hinted is None else hinted  # formats that the job has suggested
         self.input = Input(source, resources)
         self.text_option = "--text"  # the option that asks for the columns `reading.text`
         self.block_bytes = resources.block_bytes

@@ -43,6 +43,7 @@ class Source:
     stop: int | None = None
     file: str = ""  # the field `file`, which is the same on every system
     given: str | None = None  # the path as the user wrote it, once `path` is absolute
+    in_folder: bool = False  # whether it was found in a folder, not named
 
     @property
     def name(self) -> str:
@@ -154,7 +155,7 @@ def _walk(
         else:
             with os_errors_as(f"Cannot read {path}", "Fix that, or skip it with --exclude."):
                 status = os.stat(path)
-                source = Source(path, status.st_size, file=file)
+                source = Source(path, status.st_size, file=file, in_folder=True)
                 # A pipe that is merely lying in a folder would block for ever.
                 is_text = stat.S_ISREG(status.st_mode) and _may_be_text(source)
             yield source if is_text else None

@@ -39,6 +39,8 @@ def no_text(names: Sequence[str], request: Request) -> DataError:
     keys = set(map(field_key, names))
     missing = [name for name in request.reading.text if field_key(name) not in keys]
     listed = f"Its columns are: {list_names([name for name in names if name.strip()])}."
+    if request.source.in_folder:  # where it may be a stray table, or an old export
+        listed += " Or skip the file with --exclude, or read all files as text with --input text."
     if missing:
         option = request.text_option
         return DataError(f"{request.name} has no column {missing[0]!r} for {option}. {listed}")

@@ -1,4 +1,7 @@
+import gzip
+import io
 import json
+import sys
 
 import pytest
 from hypothesis import given
@@ -109,3 +112,30 @@ def test_keys_that_are_data():
     path = write("a.jsonl", "\n".join(rows))
     assert len(read(path, with_fields=False)) == 2100
     assert "more than 2,000 fields" in error(path, block=2**12)
+
+
+@pytest.mark.parametrize("block", [9, 2**20])
+@pytest.mark.parametrize("between", ["\n\n", '"b"\n"c"\n'])
+def test_a_line_that_is_no_row(between, block):
+    path = write("a.jsonl", '{"text":"a"}\n' + between + "[1]")
+    assert error(path, block=block).startswith("a.jsonl, line 4: each row must be an object")
+
+
+def test_rows_that_lack_the_text_key_are_counted(caplog):
+    caplog.set_level("INFO", "cooc")
+    path = write("a.jsonl", '{"text":"a"}\n{"Text":""}\n{"text":null}\n{"body":"c"}\n{}')
+    assert texts(path) == ["a", "", "", "", ""]
+    assert caplog.messages == ["a.jsonl has no key 'text', and so no text, in 2 of 5 rows."]
+
+
+def test_jsonl_that_is_read_as_text_gets_one_hint(caplog, monkeypatch):
+    data = b'{"text": "tea"}\r\n{"text": "milk"}'
+    paths = [write(f"part-000{number}.gz", gzip.compress(data)) for number in range(2)]
+    read(*paths, input="text")
+    read(write("a.txt", "{tea} and milk"), write("b.txt", "{tea}"), write("c.txt", "[1]"))
+    assert not caplog.messages
+    assert words(*paths) == data.decode().split() * 2
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"\xef\xbb\xbf" + data)))
+    read("-")
+    assert [hint.split(" starts")[0] for hint in caplog.messages] == [paths[0], "standard input"]
+    assert "--input jsonl" in caplog.messages[0]

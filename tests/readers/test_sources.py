@@ -165,3 +165,13 @@ def test_endless_text_without_white_space_is_refused():
     assert "no white space" in refusal("build", "pipe")
     writer.join(60)
     assert endings == [BrokenPipeError]
+
+
+@pytest.mark.parametrize(("name", "table"), [("b.csv", "x,y\n1,2"), ("b.json", '{"x":1,"y":2}')])
+def test_a_stray_table_in_a_folder(name, table):
+    write("books/a.txt", "tea")
+    path = write(f"books/{name}", table)
+    assert all(advice in error("books") for advice in ("--text", "--exclude", "--input text"))
+    assert "--exclude" not in error(path)
+    assert texts("books", exclude=name) == ["tea"]
+    assert texts("books", input="text") == ["tea", table]
