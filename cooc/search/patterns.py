@@ -205,13 +205,15 @@ class _Reader:
         return np.zeros(0, np.int64)
 
     def _ids_of(self, token: str) -> I64:
-        """A token's id. Under `--lemma`, a form that is no lemma stands for the lemmas it has."""
+        """A token's id. Under `--lemma`, a form that is no lemma stands for its commonest."""
         index, lemma_ids = self._scope.index, self._scope.word_ids
         [found] = self._scope.vocabulary.find([token])
         if found is None and self._settings.lemma and lemma_ids is not None:
             [form] = index.vocabulary_of("word").find([token])
             if form is not None:
-                return distinct(lemma_ids[index.ids_by_type("word") == form]).astype(np.int64)
+                # One stray tag, such as `is` for `in`, must not bring in all of another word.
+                types = index.ids_by_type("word") == form
+                found = int(np.bincount(lemma_ids[types], index.type_counts[types]).argmax())
         return np.array([] if found is None else [found], np.int64)
 
     def _wildcard_readings(self, literals: list[str]) -> list[list[I64]]:

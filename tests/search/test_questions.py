@@ -259,3 +259,9 @@ def test_a_terminal_gets_forty_lines_with_their_matches_in_one_column(columns):
     assert len({cell_len(line.split("KEY")[0]) for line in lines}) == 1
     assert max(map(cell_len, lines)) == columns
     assert len(rows("kwic", "corpus.npz", "key")) == 44
+
+
+def test_a_form_stands_for_its_commonest_lemma():
+    stray, be = [("is", "in", "ADP"), *[("in", "in", "ADP")] * 5], [("was", "be", "AUX")]
+    index = treebank([*stray, *be, ("is", "be", "AUX"), ("is", "be", "VERB")])
+    assert matches(index, "is", lemma=True) == ["was", "is", "is"]
