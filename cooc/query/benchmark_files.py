@@ -23,7 +23,7 @@ from cooc.readers.lists import Row, read_rows
 Kind = Literal["lists", "pairs", "analogies"]
 _KIND_BY_COLUMNS: dict[int, Kind] = {2: "lists", 3: "pairs", 4: "analogies"}
 _ITEM = {
-    "lists": "a word and its relatives",
+    "lists": "a word, one tab, and its relatives with spaces between them",
     "pairs": "two words and a rating",
     "analogies": "four words",
 }
@@ -124,7 +124,8 @@ def _without_header(rows: list[Row], places: list[int], kind: Kind, width: int) 
     """Titles may stand above the items, and then a header. Every row below that must be an item."""
     has_header = False
     for start, (_, cells) in enumerate(rows[:_HEAD_ROWS]):
-        if _is_item(cells, places, kind, width):
+        # A list with too many tabs is no title. It stays, so that its line is reported.
+        if _is_item(cells, places, kind, len(cells) if kind == "lists" else width):
             chosen = field_key(" ".join(cells[place] for place in places))
             is_header = kind != "pairs" and _WORDS_HEADER.fullmatch(chosen)
             return rows[start + bool(is_header) :]
@@ -196,8 +197,8 @@ def _find_columns(rows: list[Row], name: str) -> list[int]:
     what = "the two words and the rating" if numbers else "the words"
     example = words[-2:] + numbers[-1:] if numbers else words[-4 if len(words) > 4 else -2 :]
     raise DataError(
-        f"{name} can be read in more than one way. {_columns_of(rows)} Say which hold {what}, "
-        f"as in `--columns {','.join(str(place + 1) for place in example)}`."
+        f"{name} can be read in more than one way. {_columns_of(rows)} Say which hold {what} "
+        f"with --columns, as in '{','.join(str(place + 1) for place in example)}'."
     )
 
 

@@ -132,7 +132,7 @@ def test_layouts_of_lists(content, columns):
     ],
 )
 def test_a_doubt_asks_for_columns(content):
-    with pytest.raises(cooc.DataError, match=r"more than one way.*--columns \d"):
+    with pytest.raises(cooc.DataError, match=r"more than one way.*columns=, as in '\d"):
         read(content)
 
 
@@ -146,6 +146,7 @@ def test_a_doubt_asks_for_columns(content):
         ("you,i,1\nyou,and,2,5\nyou,say,3\n", None, "line 2"),
         ("you i 1\n" * 20 + "you,i,1\n" * 30, None, "line 11"),
         ("p q r s\np q r s t\np q r s\n", None, "line 2"),
+        ("sister\tbrother\tmother\nhouse\troom\n", None, "line 1: expected a word, one tab"),
         ("you 12\ni 7\n", None, "neither rated pairs"),
         ("", None, "neither"),
         ("", "1,2,3", "neither"),
@@ -174,7 +175,7 @@ def test_no_coverage_gives_no_score(hello):
 
 def test_the_command(hello_file):
     Path("pairs.txt").write_text("s You I 9\ns you and 1\ns you zebra 3\n", "utf-8")
-    assert "--columns 2,3,4" in refusal("evaluate", hello_file, "pairs.txt")
+    assert "--columns, as in '2,3,4'" in refusal("evaluate", hello_file, "pairs.txt")
     assert rows("evaluate", hello_file, "pairs.txt", "--columns", "2,3,4") == [
         ["pairs.txt", "spearman", "1.000000", "2", "3"]
     ]
