@@ -1,7 +1,9 @@
 """Choosing and grouping documents by their fields: `--where` and `--by`."""
 
+import logging
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from functools import partial
 from typing import Any, NamedTuple
@@ -12,13 +14,25 @@ from cooc.base.arrays import I32, Array, Mask
 from cooc.base.errors import DataError, UsageError
 from cooc.model.index import Index
 from cooc.model.rows import cut_bands, even_slices
-from cooc.readers.conditions import as_date, as_number, find_field, no_match, parse_condition, tidy
+from cooc.readers.conditions import (
+    Condition,
+    as_date,
+    as_number,
+    find_field,
+    no_match,
+    parse_condition,
+    tidy,
+)
 
 MAX_GROUPS = 100_000
 
 _DOCUMENTS_AT_ONCE = 2**16
 _VALUE_BYTES_AT_ONCE = 2**20
 _DATE_LENGTHS = {"year": len("2014"), "month": len("2014-01"), "day": len("2014-01-08")}
+# difflib is slow, so a close spelling is sought only among a field's first short values.
+_MOST_SPELLINGS, _LONGEST_SPELLING = 5000, 100
+
+log = logging.getLogger(__name__)
 
 
 def select_documents(index: Index, where: Sequence[str], option: str = "--where") -> Mask:
@@ -28,10 +42,52 @@ def select_documents(index: Index, where: Sequence[str], option: str = "--where"
     selected = np.ones(index.document_count, bool)
     for condition, field in zip(conditions, fields, strict=True):
         selected &= _map_field(index, field, condition.select, bool, selected)
-    if not selected.any():
+    is_empty = not selected.any()
+    absent = [
+        remark
+        for condition, field in zip(conditions, fields, strict=True)
+        # A lone value after = has plainly been found if anything is selected.
+        if condition.operator == "!="
+        or (condition.operator == "=" and (is_empty or len(condition.values) > 1))
+        for remark in _absent_values(index, field, condition.values)
+    ]
+    if is_empty:
         examples = [f"{field} is {_examples(index, field)}" for field in dict.fromkeys(fields)]
-        raise no_match(where, option, f"In {index.name}, {', and '.join(examples)}.")
+        advice = [f"In {index.name}, {', and '.join(examples)}.", *absent]
+        raise no_match(where, option, " ".join(advice))
+    for remark in absent:
+        log.warning(remark)
     return selected
+
+
+def _absent_values(index: Index, field: str, wanted: Sequence[str]) -> list[str]:
+    """A sentence on each value that no document has, with the closest that one does have."""
+    absent = {value: Condition(field, "=", (value,)) for value in wanted if value}
+    spellings: dict[str, str] = {}
+
+    def look_through(values: list[str]) -> list[bool]:
+        for value in absent.keys() & values:
+            del absent[value]
+        for value, condition in list(absent.items()):
+            with suppress(DataError):  # An ambiguous number or date may be the one.
+                if not any(map(condition.holds, values)):
+                    continue
+            del absent[value]
+        for value in values[: _MOST_SPELLINGS - len(spellings)]:
+            if len(value) <= _LONGEST_SPELLING:
+                spellings[value.casefold()] = value
+        return [False] * len(values)
+
+    _map_field(index, field, look_through, bool, None)
+    remarks = []
+    for value in absent:
+        from difflib import get_close_matches
+
+        # The nearest spelling of a number is seldom what was meant.
+        close = [] if value[0].isdigit() else get_close_matches(value.casefold(), spellings, 1)
+        advice = f" Did you mean {spellings[close[0]]!r}?" if close else ""
+        remarks.append(f"No document's {field} is {value!r}.{advice}")
+    return remarks
 
 
 def _examples(index: Index, field: str) -> str:
@@ -93,6 +149,11 @@ def group_documents(index: Index, by: str, selected: Mask | None) -> Groups:
     groups = _map_field(
         index, field, lambda values: list(map(number_of, values)), np.int32, selected
     )
+    if label_of is not _plain_label and not any(numbers):
+        raise DataError(
+            f"--by {by!r} rounds numbers or dates, and these documents have none there. In "
+            f"{index.name}, {field} is {_examples(index, field)}. Group by {field!r} as it is."
+        )
     labels = sorted(numbers, key=_in_natural_order)
     ranks = np.argsort([numbers[label] for label in labels]).astype(np.int32)
     tokens = np.zeros(len(labels), np.int64)

@@ -265,3 +265,30 @@ def test_a_form_stands_for_its_commonest_lemma():
     stray, be = [("is", "in", "ADP"), *[("in", "in", "ADP")] * 5], [("was", "be", "AUX")]
     index = treebank([*stray, *be, ("is", "be", "AUX"), ("is", "be", "VERB")])
     assert matches(index, "is", lemma=True) == ["was", "is", "is"]
+
+
+@pytest.mark.parametrize("by", ["author:10", "author:year"])
+def test_a_field_of_names_cannot_be_rounded(books, by):
+    with pytest.raises(cooc.DataError, match="rounds numbers or dates.*'Ash'"):
+        cooc.freq(books, "york", by=by)
+
+
+@pytest.mark.parametrize(
+    ("where", "notes"),
+    [
+        ("author!=ash", ["No document's author is 'ash'. Did you mean 'Ash'?"]),
+        ("author=Ash|Oakk", ["No document's author is 'Oakk'. Did you mean 'Oak'?"]),
+        ("year!=1852", ["No document's year is '1852'."]),
+        ("year=1851.0|1859", []),
+        (["year<1900", "author!=Oak"], []),
+    ],
+)
+def test_a_value_that_no_document_has_is_noted(books, caplog, where, notes):
+    caplog.clear()
+    cooc.freq(books, "york", where=where)
+    assert caplog.messages == notes
+
+
+def test_selecting_nothing_suggests_a_spelling(books):
+    with pytest.raises(cooc.DataError, match="Did you mean 'Ash'"):
+        cooc.freq(books, "york", where="author=ash")
