@@ -29,6 +29,7 @@ MAX_RUNS = 64
 _WORD = re.compile(r"(?:\\.|\S)+", re.S)
 _SYMBOL = re.compile(r"\\[*|\\\s]|.", re.S)  # Any other backslash stands for itself.
 _LONGEST_PHRASE = 6  # tokens that are tried as one joined by `--phrases`
+_LONGEST_CUT_WORD = 20  # characters of an unknown word that is tried as several tokens
 
 
 @dataclass(eq=False, repr=False)
@@ -89,11 +90,36 @@ class Pattern(NamedTuple):
         from cooc.model.suggestions import close_spellings
 
         word, advice = self.unknown[0], " `cooc vocab` lists its words."
+        if spaced := _with_spaces(word, scope):
+            advice = f' Put spaces between its tokens, as in "{spaced}".'
         if "*" in word:
             raise WordError(f"No word in {scope.index.name} matches '{word}'.{advice}")
         if close := close_spellings(scope.vocabulary, normalize(word, scope.settings)):
-            advice = f" Did you mean {', '.join(close)}?"
+            advice = f" Did you mean {', '.join(close)}?" + (advice if spaced else "")
         raise WordError(f"'{word}' is not in the vocabulary of {scope.index.name}.{advice}")
+
+
+def _with_spaces(word: str, scope: Scope) -> str | None:
+    """An unknown word as the several tokens that the index may have: `don't` as `do n't`.
+
+    This is only advice. To search for it unasked would count `may be` as `maybe`.
+    """
+    if "*" in word:
+        literals = tokenize(word.split("*"), scope.settings, lemma=False)
+        return "*".join(map(" ".join, literals)) if max(map(len, literals)) > 1 else None
+    word = normalize(word, scope.settings)
+    if "pos" not in scope.index.columns or len(word) > _LONGEST_CUT_WORD:
+        return None  # Only a tagger or a treebank cuts text otherwise than a query is cut.
+    vocabulary = scope.index.vocabulary_of("word")
+    cuts: dict[int, list[str]] = {0: []}  # the fewest known words that make up each prefix
+    for stop in range(1, len(word) + 1):
+        ids = vocabulary.find([word[start:stop] for start in cuts])
+        known = [start for start, found in zip(cuts, ids, strict=True) if found is not None]
+        if known:
+            start = min(known, key=lambda start: len(cuts[start]))
+            cuts[stop] = [*cuts[start], word[start:stop]]
+    tokens = cuts.get(len(word), [])
+    return " ".join(tokens) if len(tokens) > 1 else None
 
 
 def compile_query(query: str, scope: Scope) -> Pattern:

@@ -292,3 +292,14 @@ def test_a_value_that_no_document_has_is_noted(books, caplog, where, notes):
 def test_selecting_nothing_suggests_a_spelling(books):
     with pytest.raises(cooc.DataError, match="Did you mean 'Ash'"):
         cooc.freq(books, "york", where="author=ash")
+
+
+def test_a_word_of_several_tokens_is_shown_with_spaces(books):
+    with pytest.raises(cooc.WordError, match=r'"so call\*"'):
+        cooc.kwic(books, "so-call*")
+    words = ["do", "n't", "見", "られ", "ら", "れ"]
+    index = treebank([(word, word, "X") for word in words], spaces_after={2})
+    for typed, spaced in [("don't", "do n't"), ("見られ", "見 られ")]:
+        with pytest.raises(cooc.WordError, match=f'"{spaced}"'):
+            cooc.kwic(index, typed)
+        assert matches(index, spaced) == [typed]
