@@ -93,3 +93,17 @@ def test_rows_are_held_back_if_their_file_has_changed(hello_file):
 
     with pytest.raises(cooc.DataError, match="was changed"):
         printed("tsv", ["a"], rows(), watch_files=True)
+
+
+@pytest.mark.parametrize(("numbers", "number"), [(3, "2658.694709"), (4, "2658.695")])
+def test_a_table_is_tightened_before_it_is_split(numbers, number):
+    columns = ["rank", "word", *"abcd"[:numbers]]
+    shown = printed("table", columns, [(1, "gentleman", *[2658.694709] * numbers)])
+    assert max(map(len, shown.splitlines())) <= 60
+    assert shown.splitlines()[3].split() == ["1", "gentleman", *[number] * numbers]
+
+
+def test_a_split_table_repeats_the_word_of_each_row():
+    columns = ["query", "rank", "word", *(f"column{number}" for number in range(6))]
+    shown = printed("table", columns, [("tea", 1, "green", *range(6))])
+    assert shown.count("tea") == shown.count("green") == shown.count("╭") == 2
