@@ -12,7 +12,7 @@ from cooc.cli import options, questions
 from cooc.cli.messages import Reporter
 from cooc.cli.options import command, count, option
 from cooc.cli.rendering import Printer
-from cooc.cli.search import load_either, selection, word_filters
+from cooc.cli.search import load_either, min_docs_advice, selection, word_filters
 
 if TYPE_CHECKING:
     from cooc.model.index import Index
@@ -79,7 +79,13 @@ def collocates(
         titles["score"] = "score"
     printer = Printer(reporter, style, columns, titles)
     for batch in questions.batches(words, settings["top"], separate):
-        printer.print(cooc.collocates(counts, batch, on_error=reporter.failed, **settings))
+        errors: list[cooc.WordError] = []
+        rows = cooc.collocates(counts, batch, on_error=errors.append, **settings)
+        for error in errors:
+            reporter.failed(error)
+        printer.print(rows)
+        if not rows and not errors:
+            _note_nothing_left(reporter, counts, settings["min_docs"])
     _note_weights(reporter, counts)
 
 
@@ -103,8 +109,9 @@ def compare(
 ) -> None:
     """Show the contexts that two words share or differ in.
 
-    FILE holds counts, or is an index. The scores are logDice, or 0 for a pair that was never
-    seen. In place of A B, - reads one pair a line from standard input.
+    FILE holds counts, or is an index. The scores are logDice. A pair that was never seen has a
+    blank in a table, and 0 in other formats. In place of A B, - reads one pair a line from
+    standard input.
 
     \b
     Example:
@@ -120,6 +127,8 @@ def compare(
             _print_contrasts_by_name(reporter, rows, a, b, _count_name(counts))
         else:
             printer.print(rows)
+        if not rows:
+            _note_nothing_left(reporter, counts, settings["min_docs"])
 
     questions.answer_each(words, 2, answer, reporter, separate)
     _note_weights(reporter, counts)
@@ -174,6 +183,10 @@ def drift(
     Printer(reporter, style, ["rank", "word", "score", "old", "new"], titles).print(shifts)
 
 
+def _note_nothing_left(reporter: Reporter, counts: "Space | Index", min_docs: int) -> None:
+    reporter.note(f"Nothing is left to list. {min_docs_advice(counts, min_docs, 'Filter less.')}")
+
+
 def _is_cooc_file(argument: str) -> bool:
     """With --where, the second argument may be a file or the first word."""
     from cooc.storage.opening import kind_of
@@ -184,11 +197,21 @@ def _is_cooc_file(argument: str) -> bool:
 def _print_contrasts_by_name(
     reporter: Reporter, rows: "list[Contrast]", a: str, b: str, count_name: str
 ) -> None:
-    """A table for people, in which each word heads its own score and count."""
+    """A table for people, in which each word heads its own score and count.
+
+    A pair that was never seen has no score here, since 0 would look higher than a negative one.
+    """
     titles = ["goes with", "context", f"{a} logDice", count_name, f"{b} logDice", count_name]
     names = {"both": "both", "a": a, "b": b}
     Printer(reporter, "table", titles).print(
-        (names[row.side], row.context, row.score_a, row.count_a, row.score_b, row.count_b)
+        (
+            names[row.side],
+            row.context,
+            row.score_a if row.count_a else None,
+            row.count_a,
+            row.score_b if row.count_b else None,
+            row.count_b,
+        )
         for row in rows
     )
 

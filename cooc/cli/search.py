@@ -52,6 +52,16 @@ def load_either(file: str, threads: int | None = None) -> "Index | Space":
     return cooc.load_index(file) if is_index else cooc.load(file, threads=threads)
 
 
+def min_docs_advice(file: "Index | Space", min_docs: int, otherwise: str) -> str:
+    """What to do about an empty list, for which --min-docs may be to blame."""
+    if file.kind != "index" or min_docs == 1:
+        return otherwise
+    if (documents := file.document_count) < min_docs:
+        plural = "s" * (documents != 1)
+        return f"--min-docs is {min_docs}, but {file.name} has only {documents:,} document{plural}."
+    return f"{otherwise} Or lower --min-docs."
+
+
 @command
 @click.argument("index")
 @options.words(required=True, metavar="QUERY")
@@ -117,7 +127,8 @@ def kwic(
         if sys.stdout.isatty() or not printed:
             may_be_more = printed in (settings["top"], settings["sample"])
             total = lines.total if may_be_more else printed  # Counting takes another search.
-            reporter.note(_tell_total(query, printed, total, is_cut_short))
+            near = f" near '{settings['near']}'" if settings["near"] else ""
+            reporter.note(_tell_total(f"'{query}'{near}", printed, total, is_cut_short))
 
     # The words of one query may come as several arguments: `cooc kwic corpus.npz young man`.
     queries = words if words == ("-",) else (" ".join(words),)
@@ -138,11 +149,11 @@ def _print_lines(lines: "Concordance", printer: Printer, colour: bool) -> int:
     return printed
 
 
-def _tell_total(query: str, printed: int, total: int, is_cut_short: bool) -> str:
+def _tell_total(sought: str, printed: int, total: int, is_cut_short: bool) -> str:
     if printed == total:
-        return f"{total:,} match{'es' * (total != 1)} for '{query}'."
+        return f"{total:,} match{'es' * (total != 1)} for {sought}."
     advice = " For more, give --top N or --sample N, or send them to a file." * is_cut_short
-    return f"{printed:,} of {total:,} matches for '{query}'.{advice}"
+    return f"{printed:,} of {total:,} matches for {sought}.{advice}"
 
 
 @command
@@ -248,10 +259,14 @@ def phrases(reporter: Reporter, index: str, style: str | None, **settings: Any) 
       cooc phrases corpus.npz > phrases.tsv
       cooc build corpus.npz --preset prose --phrases phrases.tsv
     """
-    rows = cooc.phrases(cooc.load_index(index), **settings)
+    opened = cooc.load_index(index)
+    rows = cooc.phrases(opened, **settings)
     Printer(reporter, style, ["phrase", "count", "score"]).print(rows)
     if not rows:
-        reporter.note("No phrase was found. Try a lower --min-count, or more text.")
+        advice = min_docs_advice(
+            opened, settings["min_docs"], "Try a lower --min-count, or more text."
+        )
+        reporter.note(f"No phrase was found. {advice}")
 
 
 COMMANDS = [kwic, freq, keywords, phrases]

@@ -43,7 +43,8 @@ class Options:
             if getattr(self, name) is not None and self.kind not in kinds:
                 option = f"--{name.replace('_', '-')}"
                 raise UsageError(
-                    f"{option} is for a {' or a '.join(kinds)}, not for a {self.kind}."
+                    f"{option} is for a {' or a '.join(kinds)}, not for a {self.kind}. "
+                    f"Give --kind {kinds[0]}."
                 )
         check_min_pairs(self.min_pairs)
         if self.top is not None:

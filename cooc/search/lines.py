@@ -9,6 +9,7 @@ from cooc.model.corpus import DOCUMENT
 from cooc.model.index import Index
 from cooc.model.paged import distinct
 from cooc.model.rows import cut_bands
+from cooc.readers.cutting import SEPARATORS
 from cooc.search.matching import Matches
 from cooc.search.spans import read_spans
 
@@ -16,6 +17,7 @@ from cooc.search.spans import read_spans
 # which is 65 bytes for each word of the widest context.
 _LONGEST_BYTES = 2**16
 _BYTES_AT_ONCE = 2**19
+_UNKNOWN_TO_SPLIT = [separator for separator in SEPARATORS if not separator.isspace()]
 
 MARGIN = 6
 """The tokens that must have been read beyond a context, to find where its word or document ends."""
@@ -31,9 +33,7 @@ def lines_of(
         starts = np.concatenate([np.maximum(first, start - _LONGEST_BYTES), start, stop])
         stops = np.minimum(np.concatenate([start, stop, last]), starts + _LONGEST_BYTES)
         # The text was checked when it was read. Only a cut can leave half a character.
-        texts = [
-            " ".join(text.split()) for text in index.array("text").strings(starts, stops, "ignore")
-        ]
+        texts = list(map(_single_spaced, index.array("text").strings(starts, stops, "ignore")))
         size, documents = len(start), matches.documents[band]
         yield from zip(
             _document_names(index, documents),
@@ -41,6 +41,12 @@ def lines_of(
             *(_values(index, field, documents) for field in fields),
             strict=True,
         )
+
+
+def _single_spaced(text: str) -> str:
+    for separator in _UNKNOWN_TO_SPLIT:
+        text = text.replace(separator, " ")
+    return " ".join(text.split())
 
 
 def _places(index: Index, matches: Matches, width: int) -> I64:

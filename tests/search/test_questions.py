@@ -303,3 +303,27 @@ def test_a_word_of_several_tokens_is_shown_with_spaces(books):
         with pytest.raises(cooc.WordError, match=f'"{spaced}"'):
             cooc.kwic(index, typed)
         assert matches(index, spaced) == [typed]
+
+
+def test_empty_answers_name_their_cause():
+    Path("a.txt").write_text("new york is far from old york", "utf-8")
+    cooc.index("a.txt")
+    for name, *words in (["collocates", "york"], ["compare", "new", "old"], ["phrases"]):
+        assert "only 1 document." in run(name, "corpus.npz", *words, "--min-docs", 2).stderr
+    done = run("kwic", "corpus.npz", "new", "--near", "old", "--window", 1)
+    assert "0 matches for 'new' near 'old'." in done.stderr
+    assert "--kind trend" in refusal("plot", "corpus.npz", "york", "--by", "file", status=2)
+
+
+def test_a_table_gives_no_score_to_a_pair_never_seen():
+    cooc.index(lines=["red wine", "green tea"])
+    command = ["compare", "corpus.npz", "red", "green", "--window", "1", "--boundary", "line"]
+    assert rows(*command)[0] == ["a", "wine", "14.000000", "0.000000", "1", "0"]
+    cells = run(*command, "--format", "table").stdout.splitlines()[3].split("│")[1:-1]
+    assert list(map(str.strip, cells)) == ["red", "wine", "14.000000", "1", "", "0"]
+
+
+def test_a_byte_order_mark_is_white_space_in_a_line():
+    Path("a.txt").write_text("\ufeffone two\ufeffthree\0four", "utf-8")
+    [line] = cooc.kwic(cooc.index("a.txt"), "two")
+    assert line[1:] == ("one", "two", "three four")
