@@ -8,9 +8,8 @@ from cooc.base.arrays import I64, offsets
 from cooc.base.errors import DataError
 from cooc.model.documents import Documents
 from cooc.model.paged import PAGE_LENGTH
+from cooc.readers.selection import MAX_FIELDS
 from cooc.search.backlog import Backlog
-
-MAX_FIELDS = 1000
 
 # A field remembers its first short values, and stores each of those once. Any other is stored
 # again whenever it comes back. So a column of ten million ids costs no memory, and a column of
