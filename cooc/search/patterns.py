@@ -21,6 +21,8 @@ from cooc.base.errors import UsageError, WordError
 from cooc.model.corpus import BREAK_BITS
 from cooc.model.paged import distinct
 from cooc.search.scope import Scope
+from cooc.tokenizers import tokenizer_for
+from cooc.tokenizers.protocols import Tagger
 from cooc.tokenizers.queries import normalize, spellings, tokenize
 
 MAX_QUERY_WORDS = 100
@@ -29,7 +31,8 @@ MAX_RUNS = 64
 _WORD = re.compile(r"(?:\\.|\S)+", re.S)
 _SYMBOL = re.compile(r"\\[*|\\\s]|.", re.S)  # Any other backslash stands for itself.
 _LONGEST_PHRASE = 6  # tokens that are tried as one joined by `--phrases`
-_LONGEST_CUT_WORD = 20  # characters of an unknown word that is tried as several tokens
+_LONGEST_CUT_TEXT = 40  # characters that are tried as several of a treebank's tokens
+_MOST_CUTS = 7  # With the tokenizer's own, two such words stay within MAX_RUNS.
 
 
 @dataclass(eq=False, repr=False)
@@ -107,19 +110,25 @@ def _with_spaces(word: str, scope: Scope) -> str | None:
     if "*" in word:
         literals = tokenize(word.split("*"), scope.settings, lemma=False)
         return "*".join(map(" ".join, literals)) if max(map(len, literals)) > 1 else None
-    word = normalize(word, scope.settings)
-    if "pos" not in scope.index.columns or len(word) > _LONGEST_CUT_WORD:
-        return None  # Only a tagger or a treebank cuts text otherwise than a query is cut.
+    cuts = _cuts(normalize(word, scope.settings), scope)
+    return " ".join(cuts[0]) if cuts and len(cuts[0]) > 1 else None
+
+
+def _cuts(text: str, scope: Scope) -> list[list[str]]:
+    """Ways to cut text into words of a treebank, the fewest words first: 見られ is [見, られ]."""
+    is_treebank = "pos" in scope.index.columns and not isinstance(
+        tokenizer_for(scope.settings), Tagger
+    )
+    if not is_treebank or len(text) > _LONGEST_CUT_TEXT:
+        return []
     vocabulary = scope.index.vocabulary_of("word")
-    cuts: dict[int, list[str]] = {0: []}  # the fewest known words that make up each prefix
-    for stop in range(1, len(word) + 1):
-        ids = vocabulary.find([word[start:stop] for start in cuts])
-        known = [start for start, found in zip(cuts, ids, strict=True) if found is not None]
-        if known:
-            start = min(known, key=lambda start: len(cuts[start]))
-            cuts[stop] = [*cuts[start], word[start:stop]]
-    tokens = cuts.get(len(word), [])
-    return " ".join(tokens) if len(tokens) > 1 else None
+    cuts: list[list[list[str]]] = [[[]]]  # for each prefix of the text
+    for stop in range(1, len(text) + 1):
+        ids = vocabulary.find([text[start:stop] for start in range(stop)])
+        known = [start for start, found in enumerate(ids) if found is not None]
+        longer = [[*cut, text[start:stop]] for start in known for cut in cuts[start]]
+        cuts.append(sorted(longer, key=len)[:_MOST_CUTS])
+    return cuts[-1]
 
 
 def compile_query(query: str, scope: Scope) -> Pattern:
@@ -204,6 +213,10 @@ class _Reader:
         else:  # perhaps `so-called`, or a language that is written without spaces
             [tokens] = tokenize([" ".join(words)], self._settings)
             readings = [[self._ids_of(token) for token in tokens]] if tokens else []
+            text = normalize("".join(words), self._settings)
+            if len(tokens) > len(words) and "".join(tokens) == text:  # written without spaces
+                cuts = (cut for cut in _cuts(text, self._scope) if cut != tokens)
+                readings += [list(map(self._ids_of, cut)) for cut in cuts]
         if len(tokens) > 1 and self._settings.phrases:
             readings.append(self._with_phrases(tokens))
         readings = [reading for reading in readings if all(map(len, reading))]

@@ -269,7 +269,7 @@ def test_a_form_stands_for_its_commonest_lemma():
 
 @pytest.mark.parametrize("by", ["author:10", "author:year"])
 def test_a_field_of_names_cannot_be_rounded(books, by):
-    with pytest.raises(cooc.DataError, match="rounds numbers or dates.*'Ash'"):
+    with pytest.raises(cooc.DataError, match=r"rounds numbers or dates.*'Ash'"):
         cooc.freq(books, "york", by=by)
 
 
@@ -299,10 +299,10 @@ def test_a_word_of_several_tokens_is_shown_with_spaces(books):
         cooc.kwic(books, "so-call*")
     words = ["do", "n't", "見", "られ", "ら", "れ"]
     index = treebank([(word, word, "X") for word in words], spaces_after={2})
-    for typed, spaced in [("don't", "do n't"), ("見られ", "見 られ")]:
-        with pytest.raises(cooc.WordError, match=f'"{spaced}"'):
-            cooc.kwic(index, typed)
-        assert matches(index, spaced) == [typed]
+    with pytest.raises(cooc.WordError, match="do n't"):
+        cooc.kwic(index, "don't")
+    assert matches(index, "do n't") == ["don't"]
+    assert matches(index, "見られ") == matches(index, "見られ", lemma=True) == ["見られ"]
 
 
 def test_empty_answers_name_their_cause():
