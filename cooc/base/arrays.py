@@ -39,6 +39,13 @@ def offsets(sizes: Array) -> I64:
     return result
 
 
+def ranges(starts: Array, stops: Array) -> I64:
+    """The numbers in some ranges, end to end: starts [2, 7] and stops [4, 8] give [2, 3, 7]."""
+    sizes = stops - starts
+    places = offsets(sizes)
+    return np.repeat(starts - places[:-1], sizes) + np.arange(places[-1])
+
+
 def narrowed(integers: Array) -> Array:
     """Whole non-negative numbers as int32 where they fit, and as int64 where they do not."""
     return integers.astype(np.int32 if integers.max(initial=0) < 2**31 else np.int64)

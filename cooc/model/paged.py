@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from zlib_ng.zlib_ng import crc32
 
-from cooc.base.arrays import I64, U32, Array, Mask, offsets
+from cooc.base.arrays import I64, U32, Array, Mask, ranges
 from cooc.base.errors import DataError
 
 PAGE_BITS = 10
@@ -35,13 +35,6 @@ def distinct(values: Array) -> Array:
     """`np.unique`, without the 10 ms for which that imports masked arrays."""
     ordered = np.sort(values)
     return ordered[is_first_of_run(ordered)]
-
-
-def ranges(starts: Array, stops: Array) -> I64:
-    """The numbers in some ranges, end to end: starts [2, 7] and stops [4, 8] give [2, 3, 7]."""
-    sizes = stops - starts
-    places = offsets(sizes)
-    return np.repeat(starts - places[:-1], sizes) + np.arange(places[-1])
 
 
 class Pages(NamedTuple):

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from cooc.base.arrays import F32, F64, I32, I64, Array, Mask, offsets
+from cooc.base.arrays import F32, F64, I32, I64, Array, Mask, offsets, ranges
 from cooc.runtime.paging import Pager
 
 
@@ -92,10 +92,8 @@ class Cells:
 
     def take(self, rows: Array) -> "Cells":
         """A copy of any rows, in the order given."""
-        sizes = self.sizes_of(rows)
-        indptr = offsets(sizes)
-        # A cell's old place is its new one, plus how far its row has moved.
-        places = np.repeat(self.indptr[rows] - indptr[:-1], sizes) + np.arange(indptr[-1])
+        indptr = offsets(self.sizes_of(rows))
+        places = ranges(self.indptr[rows], self.indptr[rows + 1])
         take = self.pager.take
         return Cells(indptr, take(self.indices, places), take(self.data, places))
 

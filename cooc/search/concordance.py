@@ -11,12 +11,11 @@ from typing import Any
 import numpy as np
 
 from cooc.base.arguments import public
-from cooc.base.arrays import I64, U64, Array, Mask, offsets
+from cooc.base.arrays import I64, U64, Array, Mask, offsets, ranges
 from cooc.base.choices import MAX_WINDOW
 from cooc.base.errors import require_choice, require_range
 from cooc.model.corpus import BREAK_BITS, DOCUMENT
 from cooc.model.index import Index
-from cooc.model.paged import ranges
 from cooc.model.rows import even_slices
 from cooc.runtime.budget import Lookup
 from cooc.runtime.resources import Progress, Resources

@@ -13,10 +13,10 @@ Common types have no postings, since a search for one reads every page anyway.
 
 import numpy as np
 
-from cooc.base.arrays import I64, U32, Array, Mask
+from cooc.base.arrays import I64, U32, Array, Mask, ranges
 from cooc.model.corpus import BREAK_BITS
 from cooc.model.index import Index
-from cooc.model.paged import PAGE_BITS, PAGE_LENGTH, distinct, ranges
+from cooc.model.paged import PAGE_BITS, PAGE_LENGTH, distinct
 
 _SEGMENT_BITS = 10
 SEGMENT_TOKENS = 2 ** (_SEGMENT_BITS + PAGE_BITS)

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cooc.base.arrays import I64
+from cooc.base.arrays import I64, ranges
 from cooc.base.errors import UsageError, WordError
 from cooc.model.corpus import BOUNDARY_BITS
-from cooc.model.paged import ranges
 from cooc.model.rows import even_slices
 from cooc.model.settings import ContextSettings, parse_window
 from cooc.search.matching import Matches, find_matches, most_matches
