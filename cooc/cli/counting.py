@@ -123,7 +123,7 @@ def build(reporter: Reporter, corpus: tuple[str, ...], output: str, **settings: 
     summarize(reporter, counts, output)
     chose_nothing = not any(settings[name] for name in ("preset", "tokenizer", "window"))
     if chose_nothing and counts.origin.build.tokens.tokenizer == "period":
-        suggest_prose(reporter, counts, corpus, output)
+        suggest_prose(reporter, counts, output)
 
 
 @command

@@ -1,6 +1,7 @@
 """What a command says about the file that it made."""
 
-from collections.abc import Sequence
+import shlex
+import sys
 from typing import TYPE_CHECKING
 
 from cooc.cli.messages import Reporter
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from cooc.model.space import Space
 
 _LONGEST_EXAMPLE = 1000  # tokens; no textbook counts a longer text by hand
+_MOST_REPEATED_ARGUMENTS = 12
 
 
 def many(number: int, noun: str) -> str:
@@ -45,11 +47,12 @@ def _report_dropped(reporter: Reporter, counts: "Space") -> None:
         reporter.note(f"Pruned {many(corpus.pruned_words, 'word')} ({tokens}).")
 
 
-def suggest_prose(reporter: Reporter, counts: "Space", corpus: Sequence[str], path: str) -> None:
+def suggest_prose(reporter: Reporter, counts: "Space", path: str) -> None:
     """The textbook's settings keep `love,` apart from `love`, and give poor neighbours."""
     if counts.origin.corpus.tokens > _LONGEST_EXAMPLE:
-        given = corpus[0] if len(corpus) == 1 and " " not in corpus[0] else "..."
+        typed = sys.argv[2:]
+        same = shlex.join(typed) if len(typed) <= _MOST_REPEATED_ARGUMENTS else "..."
         reporter.note(
             "These are the textbook's settings. For real text, better neighbours come from "
-            f"`cooc build {given} --preset prose` and then `cooc svd {path}`."
+            f"`cooc build {same} --preset prose` and then `cooc svd {shlex.quote(path)}`."
         )

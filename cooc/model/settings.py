@@ -52,7 +52,7 @@ class TokenSettings:
     user_words: str | None = None
 
     def __post_init__(self) -> None:
-        require_range("rules", self.rules, 1, _latest_rules(self.tokenizer))
+        require_range("rules", self.rules, 0, _latest_rules(self.tokenizer))
 
 
 def _latest_rules(tokenizer: str) -> int:
@@ -178,8 +178,8 @@ class Settings:
                 continue
             if option == "rules":
                 raise DataError(
-                    f"{names} were built by releases of cooc whose --tokenizer "
-                    f"{self.tokens.tokenizer} cuts words differently. Build the older one again."
+                    f"{names} were built by releases of cooc that cut words, or the entries of "
+                    "word lists, differently. Build the older one again."
                 )
             values = "" if option in WORD_LISTS else f" ({ours[option]} and {theirs[option]})"
             raise DataError(

@@ -199,7 +199,7 @@ def _require_comparable(old: Side, new: Side) -> None:
     for side in (old, new):
         side.space.cells("drift", "counts")
     settings = old.space.origin.build
-    options = ["window", "weights", "tokenizer", "keep_case", "lemma"]
+    options = ["window", "weights", "tokenizer", "rules", "keep_case", "lemma"]
     if settings.context.window == "whole":
         options.append("boundary")
     settings.require_same(new.space.origin.build, options, f"{old.space.name} and {new.space.name}")

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from cooc.base.errors import DataError, UsageError, os_errors_as
 from cooc.model.origin import Origin
@@ -73,13 +74,27 @@ def expect(condition: object, name: str) -> None:
         raise ValueError(f"its array '{name}' does not match the rest")
 
 
+def _migrate_word_lists(build: dict[str, Any]) -> None:
+    """In version 1, spaces joined a list's entries, and each matched only a token spelled like it.
+
+    Where today's tokenizer may read an entry as something else, as `period` does `e.g.`, the file
+    gets edition 0 of the rules, which `merge` does not mix with today's.
+    """
+    for name in ("stopwords", "vocab"):
+        if entries := build[name]:
+            build[name] = entries.replace(" ", "\n")
+            has_inner_period = any("." in entry[1:] for entry in entries.split())
+            if build["tokenizer"] == "korean" or (
+                build["tokenizer"] == "period" and has_inner_period
+            ):
+                build["rules"] = 0
+
+
 def read_origin(archive: NpzReader, path: Path) -> Origin:
     steps = json.loads(archive.read("settings").item())
     expect({"build", "corpus", "ppmi", "svd"} <= steps.keys(), "settings")
     if archive.read("format_version").item() == 1:
-        for name in ("stopwords", "vocab"):  # Each entry was one word, and spaces joined them.
-            if steps["build"][name]:
-                steps["build"][name] = steps["build"][name].replace(" ", "\n")
+        _migrate_word_lists(steps["build"])
     # The checksum has passed, so whatever is not understood here was written on purpose.
     try:
         origin = Origin.from_json(json.dumps(steps))

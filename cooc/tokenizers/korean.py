@@ -29,6 +29,7 @@ _PARTS_OF_SPEECH = {
     "SYM": ("SW", "SB", "W_"),
 }
 _PROPER_NOUN = "NNP"
+_ROOTS, _ADJECTIVE_SUFFIX = ("XR", "NNG"), "XSA"
 # A bonus to the log probability of a listed word, so that it beats a likelier cut into two.
 _USER_WORD_SCORE = 15.0
 
@@ -36,16 +37,22 @@ _USER_WORD_SCORE = 15.0
 class Korean(Tagger):
     options = ("user_words",)
     model_bytes = 380 * MIB
+    gives_stems = True
     joins_lines = False
     has_threads = True
 
     def tag(self, passages: Sequence[str], threads: int) -> Iterator[list[Token]]:
         kiwi = _kiwi(self.settings.user_words, threads)
         for morphemes in kiwi.tokenize(map(self._in_lower_case, passages)):
-            yield [
-                (each.form, each.lemma, _part_of_speech(each.tag), each.tag, each.start, each.end)
-                for each in morphemes
-            ]
+            tokens: list[Token] = []
+            for each in morphemes:
+                form, tag = each.form, each.tag
+                if tag.startswith(_ADJECTIVE_SUFFIX) and tokens and tokens[-1][3] in _ROOTS:
+                    # 지루하다 is cut into 지루, 하 and 다. The root carries the whole adjective.
+                    root, _, _, root_tag, start, end = tokens[-1]
+                    tokens[-1] = root, f"{root}{form}다", "ADJ", root_tag, start, end
+                tokens.append((form, each.lemma, _part_of_speech(tag), tag, each.start, each.end))
+            yield tokens
 
     def _in_lower_case(self, passage: str) -> str:
         """So that `--user-words` match in any case, unless that would move the characters."""

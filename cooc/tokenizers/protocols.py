@@ -24,6 +24,9 @@ class Tokenizer:
     options: tuple[str, ...] = ()
     """Which of `language` and `user_words` it takes."""
 
+    gives_stems = False
+    """Whether its verbs are bare stems, which people name by their dictionary forms."""
+
     def __init__(self, settings: TokenSettings) -> None:
         self.settings = settings
 

@@ -89,7 +89,7 @@ def _batches(texts: Iterable[str], characters: int, dims: int) -> Iterator[list[
 
 def _count_words(texts: list[str], settings: TokenSettings) -> tuple[csc_array, list[str]]:
     """How often each text has each word, and the words that the columns stand for."""
-    tokens = tokenize(texts, settings)
+    tokens = tokenize(texts, settings, only_pos=settings.pos)
     if settings.phrases:
         phrases = {tuple(entry.split()) for entry in settings.phrases.splitlines()}
         sizes = sorted({len(phrase) for phrase in phrases if phrase}, reverse=True)

@@ -157,7 +157,7 @@ def test_a_wrong_sum_is_refused(hello_file, options, cause):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"rules": 1}, "cuts words differently"),
+        ({"rules": 1}, "cut words, or the entries"),
         ({"language": "fr"}, "different language"),
         ({"lemma": True}, "different lemma"),
         ({"pos": ("NOUN",)}, "different pos"),

@@ -78,7 +78,7 @@ def test_files_of_format_version_1_open_whole():
 def test_version_1_files_say_and_answer_what_they_did(name, facts, query, answer):
     """The expected values are those that cooc 0.1.0 gave."""
     space = cooc.load(VERSION_1 / f"{name}.npz")
-    assert space.info().items() >= (facts | {"rules": 1, "word_order": False}).items()
+    assert space.info().items() >= ({"rules": 1, "word_order": False} | facts).items()
     assert cooc.similar(space, query, top=1)[0][2:] == answer
     assert cooc.svd(space, dims=2).vectors.shape == (len(space), 2)
     assert cooc.merge([space, space]).info()["total"] == pytest.approx(2 * space.info()["total"])
@@ -99,6 +99,10 @@ def test_version_1_merges_with_new_counts_only_if_its_words_are_cut_alike():
     new = cooc.build(lines=["a cat"], preset="prose", min_count=1, stopwords=["and", "on"])
     with pytest.raises(cooc.DataError, match="Build the older one again"):
         cooc.merge([VERSION_1 / "prose.npz", new])
+    # Its list has `e.g.`, which matched nothing then and matches three tokens now.
+    new = cooc.build(lines=["see e.g. this"], stopwords=["e.g.", "and"])
+    with pytest.raises(cooc.DataError, match="Build the older one again"):
+        cooc.merge([VERSION_1 / "stop-list-with-periods.npz", new])
 
 
 def test_files_of_format_version_2_open_whole():

@@ -10,6 +10,7 @@ import cooc
 from cooc.scan import tagging
 from cooc.tokenizers import japanese, korean
 from cooc.tokenizers import spacy as spacy_tokenizer
+from cooc.tokenizers.queries import tokenize
 
 TREEBANK = """# text = The dogs ran.
 1\tThe\tthe\tDET\tDT\t_\t2\tdet\t_\t_
@@ -49,6 +50,34 @@ def test_korean_lemmas_and_parts_of_speech():
     assert counts.words == ("영화", "좋다")
     assert counts.id("좋다") == counts.id("좋았다") == 1
     assert (counts.info()["tokens"], counts.info()["excluded_tokens"]) == (5, 3)
+
+
+def test_a_korean_root_and_suffix_are_one_adjective():
+    options = {"lines": ["영화가 지루하다", "깔끔한 연출, 지루했다"], "tokenizer": "korean"}
+    assert counted(cooc.build(**options, lemma=True, pos="ADJ")) == {"지루하다": 2, "깔끔하다": 1}
+    stems = cooc.build(**options)
+    assert stems.words[stems.id("지루하다")] == "지루"
+
+
+def test_a_korean_stop_list_may_name_verbs_by_their_dictionary_forms():
+    options = {
+        "lines": ["바다를 보았다", "바 에서 보다"],
+        "tokenizer": "korean",
+        "pos": "NOUN,VERB",
+    }
+    assert "보" in cooc.build(**options).words
+    assert cooc.build(**options, stopwords=["보다", "바다"]).words == ("바",)
+
+
+def test_embedding_keeps_the_parts_of_speech_that_the_corpus_kept():
+    lines = ["영화가 좋았다", "가 가 나쁜 영화", "좋은 배우 가", "나쁜 배우"]
+    counts = cooc.build(lines=lines, tokenizer="korean", window=9, pos="NOUN,ADJ,VERB")
+    tokens = counts.origin.build.tokens
+    assert tokenize(["영화가 좋았다"], tokens, only_pos=tokens.pos) == [["영화", "좋"]]
+    assert "가" in counts.words
+    one, other = cooc.embed(cooc.svd(counts), ["영화가 좋았다", "영화 좋다"])
+    assert one.any()
+    assert one.tolist() == other.tolist()
 
 
 def test_korean_is_asked_for_as_people_type_it():
@@ -158,6 +187,7 @@ def test_a_treebank_brings_its_own_tokens():
     assert "." not in cooc.build("a.conllu", tokenizer="words").words
     assert counted(cooc.build("a.conllu", lemma=True, pos="NOUN,VERB")) == {"dog": 1, "run": 2}
     assert counted(cooc.build("a.conllu", lemma=True, stopwords=["run/VERB"]))["run"] == 1
+    assert "dog" not in cooc.build("a.conllu", lemma=True, stopwords=["dogs"]).words
     joined = cooc.build("a.conllu", lemma=True, phrases=["dog run"], pos="VERB")
     assert joined.words == ("dog_run",)
     assert "--pos dropped 4 tokens." in run("build", "a.conllu", "--pos", "noun").stderr

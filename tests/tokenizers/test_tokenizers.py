@@ -96,6 +96,12 @@ def test_words_in_any_language(text, language, tokens):
     assert tokens_of(text, language=language) == tokens
 
 
+def test_a_query_is_read_as_the_corpus_was():
+    counts = cooc.build(lines=["Mr. Bennet's sister, too"], tokenizer="words")
+    assert [counts.id(typed) for typed in ("Mr.", "“Bennet’s", "sister,")] == [0, 1, 2]
+    assert "sister, too" not in counts
+
+
 def test_a_dictionary_gives_lemmas_to_the_corpus_its_lists_and_its_queries():
     text = "The Mice went to Paris and don't go zorping"
     assert (
@@ -114,9 +120,9 @@ def test_a_dictionary_gives_lemmas_to_the_corpus_its_lists_and_its_queries():
         ({"lemma": True}, cooc.DataError, "has none"),
         ({"tokenizer": "words", "language": "zh", "lemma": True}, cooc.DataError, "has none"),
         ({"tokenizer": "words", "language": "en", "pos": "NOUN"}, cooc.DataError, "has none"),
-        ({"language": "en"}, cooc.UsageError, "tokenizer= words"),
+        ({"language": "en"}, cooc.UsageError, "tokenizer='words'"),
         ({"tokenizer": "words", "language": "English"}, cooc.UsageError, "a code such as"),
-        ({"user_words": ["a"]}, cooc.UsageError, "tokenizer= korean"),
+        ({"user_words": ["a"]}, cooc.UsageError, "tokenizer='korean'"),
         ({"pos": "NOUNS"}, cooc.UsageError, "must be one of ADJ"),
         ({"tokenizer": "spacy"}, cooc.UsageError, "spacy:MODEL"),
         ({"tokenizer": "words:x"}, cooc.UsageError, "not 'words:x'"),

@@ -86,11 +86,18 @@ class WordList:
         """Take note of the corpus's next types."""
         symbols = self._runs.learn(words_of(types, self._settings.lemma))
         if COLUMN_SEPARATOR in types:
-            forms = ("word", "lemma") if self._settings.lemma else ("word",)
-            for form, tag in product(forms, ("tag", "pos")):
-                tagged = self._runs.symbols_of(self._with_tags(types, form, tag))
-                symbols = np.where(self._runs.is_end[tagged], tagged, symbols)
+            for readings in self._other_names(types):
+                others = self._runs.symbols_of(readings)
+                symbols = np.where(self._runs.is_end[others], others, symbols)
         self._single.extend(np.where(self._runs.is_end[symbols], symbols, -1))
+
+    def _other_names(self, types: bytes) -> Iterator[bytes]:
+        """Each further way in which an entry can name one tagged type, for all the types."""
+        by_lemma = self._settings.lemma or tokenizer_for(self._settings).gives_stems
+        if by_lemma:  # Whichever of the two is counted, the entry may be the other.
+            yield words_of(types, not self._settings.lemma)
+        for form, tag in product(("word", "lemma") if by_lemma else ("word",), ("tag", "pos")):
+            yield self._with_tags(types, form, tag)
 
     def _with_tags(self, types: bytes, form: str, tag: str) -> bytes:
         """Each type as two of its columns, spelled as the entry `을/JKO` is."""
