@@ -70,7 +70,7 @@ def test_a_korean_stop_list_may_name_verbs_by_their_dictionary_forms():
 
 
 def test_embedding_keeps_the_parts_of_speech_that_the_corpus_kept():
-    lines = ["영화가 좋았다", "가 가 나쁜 영화", "좋은 배우 가", "나쁜 배우"]
+    lines = ["영화가 좋았다", "나쁜 영화를 보러 갔다", "좋은 배우가 간다", "나쁜 배우"]
     counts = cooc.build(lines=lines, tokenizer="korean", window=9, pos="NOUN,ADJ,VERB")
     tokens = counts.origin.build.tokens
     assert tokenize(["영화가 좋았다"], tokens, only_pos=tokens.pos) == [["영화", "좋"]]
