@@ -145,8 +145,8 @@ def drift(
 
     from cooc.query.index_counts import counted_sides
 
-    with counted_sides(old, new, against, options, resources) as (before, after, resources):
-        return _shifts(Side(*before), Side(*after), named, top, min_count, on_error, resources)
+    before, after, resources = counted_sides(old, new, against, options, resources)
+    return _shifts(Side(*before), Side(*after), named, top, min_count, on_error, resources)
 
 
 def _shifts(

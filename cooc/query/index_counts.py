@@ -1,10 +1,10 @@
 """For `drift`: counting some documents of an index, and how their words are spread over them."""
 
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkstemp
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from cooc.model.index import Index
 from cooc.model.settings import ContextSettings, Settings, parse_window
 from cooc.model.space import Space
 from cooc.query.index_options import IndexOptions, Strings
+from cooc.runtime.files import remove
 from cooc.runtime.native.library import load_kernels
 from cooc.runtime.resources import Resources
 from cooc.search.scope import UNLISTED, Scope, WordBlock, as_strings
@@ -36,14 +37,13 @@ Counted = tuple[Space, F64]
 """A matrix, and the spread of each of its words as a multiple of what is required."""
 
 
-@contextmanager
 def counted_sides(
     old: Index,
     new: Index | None,
     against: Strings | None,
     options: IndexOptions,
     resources: Resources,
-) -> Iterator[tuple[Counted, Counted, Resources]]:
+) -> tuple[Counted, Counted, Resources]:
     """The old and the new documents, and the resources that are left beside the indexes.
 
     The matrices are kept in temporary files, because they may not fit in memory.
@@ -53,15 +53,23 @@ def counted_sides(
     where, against = as_strings(options.where), as_strings(against)
     scopes, names = _scopes(old, new, where, against, options, resources)
     load_kernels()
-    with TemporaryDirectory(dir=temporary_folder(), ignore_cleanup_errors=True) as folder:
-        sides = []
-        for number, (scope, name) in enumerate(zip(scopes, names, strict=True)):
-            settings = Settings(tokens=scope.settings, context=context)
-            destination = Destination(Path(folder, f"{number}.npz"), "counts", [], force=False)
-            space = count_corpus(_as_corpus(scope), settings, 0, destination, scope.resources)
-            # Messages must name the user's documents, and not the temporary file.
-            sides.append((replace(space, path=Path(name)), _spread(scope, options.min_docs)))
-        yield sides[0], sides[1], scopes[0].resources
+    sides = []
+    for scope, name in zip(scopes, names, strict=True):
+        space = _count_on_disk(scope, Settings(tokens=scope.settings, context=context))
+        # Messages must name the user's documents, and not the temporary file.
+        sides.append((replace(space, path=Path(name)), _spread(scope, options.min_docs)))
+    return sides[0], sides[1], scopes[0].resources
+
+
+def _count_on_disk(scope: Scope, settings: Settings) -> Space:
+    """The file loses its name at once, and vanishes when the matrix is no longer used."""
+    descriptor, path = mkstemp(prefix="cooc-", dir=temporary_folder())  # only its owner may read it
+    os.close(descriptor)
+    try:
+        destination = Destination(path, "counts", [], force=True)
+        return count_corpus(_as_corpus(scope), settings, 0, destination, scope.resources)
+    finally:
+        remove(Path(path))
 
 
 def _scopes(

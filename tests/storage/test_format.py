@@ -225,9 +225,10 @@ def test_impossible_arrays_never_reach_a_kernel(hello_file, member, change):
 def test_no_changed_byte_gives_a_wrong_result(hello, hello_file):
     data, refused = Path(hello_file).read_bytes(), 0
     for at in range(0, len(data), 3):
-        Path("changed.npz").write_bytes(data[:at] + bytes([data[at] ^ 16]) + data[at + 1 :])
+        changed = Path(f"changed-{at}.npz")  # Windows cannot overwrite one that is still mapped.
+        changed.write_bytes(data[:at] + bytes([data[at] ^ 16]) + data[at + 1 :])
         try:
-            space = cooc.load("changed.npz")
+            space = cooc.load(changed)
         except cooc.DataError as error:
             assert re.search("damaged|not a cooc", str(error))
             refused += 1
