@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import IO
 
 from cooc.base.errors import CoocError, DataError
@@ -29,11 +29,7 @@ class Input:
     def read(self, size: int) -> Iterator[bytes]:
         """Up to `size` bytes at a time."""
         source = self.source
-        with damage_as_error(source), ExitStack() as stack:
-            if source.path == STDIN:
-                file: IO[bytes] = sys.stdin.buffer
-            else:
-                file = stack.enter_context(open(source.path, "rb"))
+        with damage_as_error(source), _open(source) as file:
             if source.start:
                 file.seek(source.start)
             length = sys.maxsize if source.stop is None else source.stop - source.start
@@ -75,6 +71,13 @@ class Input:
     def _require_window(self, window: int) -> None:
         if (needed := _filled(window, self.source)) > _USUAL_WINDOW:
             self.require_memory(needed, window_cost(self.source))
+
+
+def _open(source: Source) -> AbstractContextManager[IO[bytes]]:
+    if source.path == STDIN:
+        return nullcontext(sys.stdin.buffer)
+    # A pipe needs a buffer to give whole blocks. For a file, one only costs time to set up.
+    return open(source.path, "rb", buffering=-1 if source.size is None else 0)
 
 
 @contextmanager

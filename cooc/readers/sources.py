@@ -143,12 +143,13 @@ def _walk(
     if real in parents:  # a link that loops back
         return
     with os_errors_as(f"Cannot read {folder}", "Check the path and its permissions."):
-        names = sorted(os.listdir(folder), key=lambda name: (_portable(name), name))
-    for name in names:
-        path, file = os.path.join(folder, name), prefix + _portable(name)
+        entries = sorted((_portable(one.name), one.name, one) for one in os.scandir(folder))
+    for portable, name, entry in entries:
+        path, file = entry.path, prefix + portable
         if _LITTER.fullmatch(name) or _is_excluded(path, file, globs):
             yield None
-        elif os.path.isdir(path):
+        # The listing tells plain files apart, which saves asking the system about each.
+        elif not entry.is_file(follow_symlinks=False) and os.path.isdir(path):
             yield from _walk(path, f"{file}/", globs, others, (*parents, real))
         elif others and os.path.realpath(path) in others:
             yield None
