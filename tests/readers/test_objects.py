@@ -1,11 +1,12 @@
 """lines=, documents= and table=."""
 
+import ctypes
 import datetime
+import sys
+from importlib import import_module
 
 import numpy as np
 import pandas
-import polars
-import pyarrow
 import pytest
 from readers.helpers import gather, settings
 
@@ -17,6 +18,13 @@ from cooc.runtime.resources import Resources
 @pytest.fixture(params=[8, 2**20], autouse=True)
 def block(request, monkeypatch):
     monkeypatch.setattr(Resources, "block_bytes", request.param)
+
+
+def library(name):
+    is_wine = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
+    if name == "polars" and is_wine:
+        pytest.skip("Under Wine, importing Polars never ends and fills the memory.")
+    return import_module(name)
 
 
 def read(reader, value, **options):
@@ -68,8 +76,11 @@ def test_half_a_character(reader, value):
     assert read(reader, value, encoding_errors="replace")[0].text == "a \ufffd\n"
 
 
-@pytest.mark.parametrize("make", [pandas.DataFrame, polars.DataFrame, pyarrow.table])
-def test_tables(make, monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "maker"), [("pandas", "DataFrame"), ("polars", "DataFrame"), ("pyarrow", "table")]
+)
+def test_tables(name, maker, monkeypatch):
+    make = getattr(library(name), maker)
     monkeypatch.setattr(Resources, "block_bytes", 2**12)
     columns = {
         "Review": ["hot tea", None, "milk"] * 700,
@@ -93,9 +104,12 @@ def test_a_named_index_is_a_field():
     assert read(read_table, table)[0].fields == {"year": "1900"}
 
 
-def test_what_does_not_apply():
+def test_a_lazy_table():
     with pytest.raises(cooc.UsageError, match="collect"):
-        read(read_table, polars.LazyFrame({"text": ["a"]}))
+        read(read_table, library("polars").LazyFrame({"text": ["a"]}))
+
+
+def test_what_does_not_apply():
     with pytest.raises(cooc.UsageError, match="metadata= does not apply"):
         read(read_lines, ["a"], metadata="about.csv")
     for documents in (["a"], [["a"]]):
