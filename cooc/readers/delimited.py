@@ -9,6 +9,7 @@ from operator import attrgetter, eq, itemgetter
 
 import numpy as np
 
+from cooc.base.errors import DataError
 from cooc.readers.conditions import field_key
 from cooc.readers.request import Request
 from cooc.readers.tables import HEAD_ROWS, Columns, Rows, filled_cells, find_header, has_text
@@ -118,11 +119,17 @@ class _Table:
                 found.extend(zip(run, lines_read, strict=False))
             rows += map(itemgetter(0), found)
             edges += map(start.__add__, map(itemgetter(1), found))
-            if edges[-1] < len(lines):
-                if not (settled := self._settle_quotes(lines, edges[-1], first_line, final)):
-                    break
-                rows.append(settled[0])
-                edges.append(settled[1])
+            if edges[-1] == len(lines):
+                break
+            try:
+                settled = self._settle_quotes(lines, edges[-1], first_line, final)
+            except DataError:
+                self._checked(rows, edges, first_line)  # An earlier fault is reported first.
+                raise
+            if not settled:
+                break
+            rows.append(settled[0])
+            edges.append(settled[1])
         return self._checked(rows, edges, first_line), edges[-1]
 
     def _settle_quotes(

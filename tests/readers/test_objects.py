@@ -23,7 +23,7 @@ def block(request, monkeypatch):
 def library(name):
     is_wine = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
     if name == "polars" and is_wine:
-        pytest.skip("Under Wine, importing Polars never ends and fills the memory.")
+        pytest.skip("Polars' compiled library does not load under Wine.")
     return import_module(name)
 
 

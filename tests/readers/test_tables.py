@@ -188,6 +188,7 @@ def test_a_stray_quotation_mark_in_csv_loses_no_text():
     ("row", "problem"),
     [
         ("4,Hot, strong\n5,x", "has 3 cells, but the header has 2"),
+        ('4,Hot, strong\n5,"a\nb" c\n', "has 3 cells, but the header has 2"),
         ("rest of a cell\n5,x", "has 1 cell, but"),
         ('4,"cut off', "quotation mark"),
         ('4,"open\n5,x\n6,"y, z"\n', "quotation mark"),
