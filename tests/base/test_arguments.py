@@ -177,7 +177,9 @@ def finished(result):
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
-def test_no_argument_of_any_function_gives_a_raw_error(good_arguments, name):
+def test_no_argument_of_any_function_gives_a_raw_error(good_arguments, name, caplog):
+    # Notes quote the arguments, and pytest-xdist cannot send a log with a lone surrogate in it.
+    caplog.set_level("ERROR", "cooc")
     function, good = getattr(cooc, name), good_arguments[name]
     finished(function(**good))
     raw_errors = []
