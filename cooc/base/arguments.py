@@ -15,6 +15,7 @@ P = ParamSpec("P")
 Result = TypeVar("Result")
 
 StrPath = str | os.PathLike[str]
+Strings = str | Iterable[str]
 
 _RESULTS_PER_CHECK = 1024  # A check is a system call, and costs as much as a few results.
 
@@ -44,6 +45,11 @@ def public(function: Callable[P, Result]) -> Callable[P, Result]:
         return result
 
     return call
+
+
+def as_strings(values: Strings | None) -> list[str]:
+    """A list, from an argument that takes one string or several."""
+    return [values] if isinstance(values, str) else list(() if values is None else values)
 
 
 def as_paths(paths: StrPath | Iterable[StrPath]) -> list[StrPath]:

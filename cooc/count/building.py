@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cooc.base.arguments import Size, StrPath, as_paths, public
+from cooc.base.arguments import Size, Strings, StrPath, as_paths, public
 from cooc.base.errors import UsageError
 from cooc.count.from_index import count_index, index_among
 from cooc.count.local import count_corpus
@@ -13,7 +13,6 @@ from cooc.runtime.resources import Progress, Resources
 from cooc.scan.options import (
     Corpora,
     DocumentsArgument,
-    Strings,
     Text,
     other_inputs,
     setting_options,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 
-from cooc.base.arguments import Size, StrPath, public
+from cooc.base.arguments import Size, StrPath, as_strings, public
 from cooc.base.errors import UsageError, needs_extra, require_range
 from cooc.base.statistics_choices import PLOT_DPI
 from cooc.model.index import Index
@@ -97,7 +97,7 @@ def plot(
     suffix = Path(output).suffix.lower()
     if suffix not in _SUFFIXES:
         raise UsageError(f"Cannot tell the format of {output}. End its name in .png, .svg or .pdf.")
-    words = [words] if isinstance(words, str) else list(words or ())
+    words = as_strings(words)
     if not words and kind != "network":
         raise UsageError(f"Name the words for the {kind}. Only --kind network needs none.")
     target = Output(output, [space.path], force, _is_picture)

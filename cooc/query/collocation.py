@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cooc.base.arguments import Size, StrPath, public
+from cooc.base.arguments import Size, StrPath, as_strings, public
 from cooc.base.arrays import Array, Mask, divide_or_zero
 from cooc.base.errors import WordError, require_choice, require_range
 from cooc.base.ranking import DECIMALS, as_rows, rounded
@@ -106,7 +106,7 @@ def collocates(
     require_range("--top", top, 1)
     require_range("--min-docs", min_docs, 1)
     check_min_pairs(min_pairs)
-    queries = [words] if isinstance(words, str) else list(words)
+    queries = as_strings(words)
     options = IndexOptions(window, boundary, where, lemma, pos, stopwords, min_docs)
     resources = Resources.of(threads, memory, progress)
     found: list[Collocate | IndexCollocate] = []

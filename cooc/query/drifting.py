@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cooc.base.arguments import Size, StrPath, public
+from cooc.base.arguments import Size, StrPath, as_strings, public
 from cooc.base.arrays import F64, I64, Array, Mask
 from cooc.base.errors import DataError, UsageError, WordError, require_range
 from cooc.base.ranking import best, rounded
@@ -132,7 +132,7 @@ def drift(
         if value is not None:
             require_range(option, value, 1)
     resources = Resources.of(threads, memory, progress)
-    named = None if words is None else [words] if isinstance(words, str) else list(words)
+    named = None if words is None else as_strings(words)
     options = IndexOptions(window, boundary, where, lemma, pos, stopwords, min_docs)
     if isinstance(old, Space) and isinstance(new, Space):
         options.refuse(old.name, against=against)

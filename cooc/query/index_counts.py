@@ -8,6 +8,7 @@ from tempfile import mkstemp
 
 import numpy as np
 
+from cooc.base.arguments import Strings, as_strings
 from cooc.base.arrays import F64
 from cooc.base.ranking import best
 from cooc.count.local import count_corpus
@@ -15,11 +16,11 @@ from cooc.model.corpus import BREAK_BITS, BREAKS, DROPPED, Block, Corpus
 from cooc.model.index import Index
 from cooc.model.settings import ContextSettings, Settings, parse_window
 from cooc.model.space import Space
-from cooc.query.index_options import IndexOptions, Strings
+from cooc.query.index_options import IndexOptions
 from cooc.runtime.files import remove
 from cooc.runtime.native.library import load_kernels
 from cooc.runtime.resources import Resources
-from cooc.search.scope import UNLISTED, Scope, WordBlock, as_strings
+from cooc.search.scope import UNLISTED, Scope, WordBlock
 from cooc.search.tally import count_words
 from cooc.storage.saving import Destination
 from cooc.storage.spool import temporary_folder

@@ -3,11 +3,9 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from cooc.base.arguments import StrPath
+from cooc.base.arguments import Strings, StrPath
 from cooc.base.errors import UsageError
 from cooc.base.statistics_choices import INDEX_WINDOW
-
-Strings = str | Iterable[str]
 
 
 class IndexOptions(NamedTuple):

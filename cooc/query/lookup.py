@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
+from cooc.base.arguments import as_strings
 from cooc.base.arrays import I64
 from cooc.base.errors import WordError
 from cooc.model.space import Space
@@ -44,7 +45,7 @@ def resolve(
     space: Space, words: Words, on_error: OnError = None, need_contexts: bool = True
 ) -> I64:
     """The ids of the words that can be answered."""
-    words = [words] if isinstance(words, str) else list(words)
+    words = as_strings(words)
     return resolve_groups(space, [[word] for word in words], 1, on_error, need_contexts).ravel()
 
 

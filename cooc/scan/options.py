@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from cooc.base.arguments import StrPath, as_paths
+from cooc.base.arguments import Strings, StrPath, as_paths, as_strings
 from cooc.base.choices import PARTS_OF_SPEECH
 from cooc.base.errors import UsageError, require_choice
 from cooc.model.documents import Documents
@@ -19,7 +19,6 @@ from cooc.scan.rewrites.wordlists import read_word_list
 from cooc.tokenizers import tokenizer_for
 
 Corpora = StrPath | Iterable[StrPath]
-Strings = str | Iterable[str]
 DocumentsArgument = str | Iterable[str | Iterable[str]]
 _LIST_READING_COST = 40  # bytes for each byte of a list's file, while it is Python strings
 log = logging.getLogger(__name__)
@@ -37,7 +36,7 @@ def settings_for(options: dict[str, Any]) -> Settings:
     if not isinstance(chosen.get("documents"), str):  # It is then the text itself.
         chosen["documents"] = None
     for name in ("text", "where", "exclude"):
-        chosen[name] = _as_tuple(chosen.get(name)) or None
+        chosen[name] = tuple(as_strings(chosen.get(name))) or None
     chosen["pos"] = parts_of_speech(chosen.get("pos")) or None
     if chosen.get("language"):
         chosen["language"] = _language_code(chosen["language"])
@@ -88,14 +87,10 @@ def _paths(options: dict[str, Any], names: Iterable[str]) -> list[StrPath]:
 
 def parts_of_speech(tags: Strings | None) -> tuple[str, ...]:
     """("ADJ", "NOUN") for "noun, adj" or ["NOUN", "ADJ"]."""
-    chosen = set(" ".join(_as_tuple(tags)).upper().replace(",", " ").split())
+    chosen = set(" ".join(as_strings(tags)).upper().replace(",", " ").split())
     for tag in chosen:
         require_choice("Each of --pos", tag, PARTS_OF_SPEECH)
     return tuple(sorted(chosen))
-
-
-def _as_tuple(values: Strings | None) -> tuple[str, ...]:
-    return (values,) if isinstance(values, str) else tuple(values or ())
 
 
 def _language_code(language: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from cooc.base.arguments import public
+from cooc.base.arguments import as_strings, public
 from cooc.base.arrays import I64, U64, Array, Mask, offsets, ranges
 from cooc.base.choices import MAX_WINDOW
 from cooc.base.errors import require_choice, require_range
@@ -22,7 +22,7 @@ from cooc.runtime.resources import Progress, Resources
 from cooc.search.lines import MARGIN, lines_of
 from cooc.search.matching import Matches, find_matches, most_matches
 from cooc.search.patterns import Pattern, compile_query
-from cooc.search.scope import Scope, as_strings
+from cooc.search.scope import Scope
 from cooc.search.windows import check_window
 
 COLUMNS = ("document", "left", "match", "right")

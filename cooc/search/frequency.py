@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from cooc.base.arguments import StrPath, public
+from cooc.base.arguments import StrPath, as_strings, public
 from cooc.base.arrays import I32, I64, divide_or_zero, offsets
 from cooc.base.errors import UsageError, WordError, require_range
 from cooc.base.ranking import as_rows, rounded
@@ -16,7 +16,7 @@ from cooc.runtime.budget import Lookup
 from cooc.runtime.resources import Progress, Resources
 from cooc.search.matching import find_matches
 from cooc.search.patterns import compile_query
-from cooc.search.scope import Scope, as_strings
+from cooc.search.scope import Scope
 from cooc.search.tally import Sightings, Tally
 
 # Groups and runs are imported where they are used, so that a plain query starts quickly.

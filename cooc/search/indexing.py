@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from cooc.base.arguments import StrPath, public
+from cooc.base.arguments import Strings, StrPath, public
 from cooc.model.index import Index
 from cooc.runtime.native.library import load_kernels
 from cooc.runtime.resources import Progress, Resources
 from cooc.scan.options import (
     Corpora,
     DocumentsArgument,
-    Strings,
     Text,
     setting_options,
     settings_for,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cooc.base.arguments import StrPath, public
+from cooc.base.arguments import StrPath, as_strings, public
 from cooc.base.arrays import I64, Mask
 from cooc.base.errors import DataError, UsageError, require_range
 from cooc.base.ranking import as_rows, best, rounded
@@ -22,7 +22,7 @@ from cooc.runtime.budget import Lookup
 from cooc.runtime.resources import Progress, Resources
 from cooc.scan.rewrites.renumbering import Renumbering
 from cooc.scan.rewrites.wordlists import WordList, read_word_list, word_list_bytes
-from cooc.search.scope import Scope, as_strings
+from cooc.search.scope import Scope
 from cooc.search.tally import count_words
 
 ZERO_COUNT = 0.5  # stands for a count of 0 in `log_ratio`

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
-from cooc.base.arguments import StrPath
+from cooc.base.arguments import Strings, StrPath, as_strings
 from cooc.base.arrays import I32, I64, U32, Mask
 from cooc.base.errors import DataError, UsageError
 from cooc.model.corpus import BREAK_BITS
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from cooc.scan.rewrites.wordlists import WordList
 
 Result = TypeVar("Result")
-Strings = str | Iterable[str]
 
 UNLISTED = -1
 """In place of the word of a token that `--where`, `--pos` or `--stopwords` leaves out."""
@@ -35,10 +34,6 @@ _BYTES_PER_DOCUMENT = 4  # masks of documents and of a field's values
 _BYTES_PER_BATCH_TOKEN = 160  # a thread's arrays, and the results that wait behind it
 _MOST_BATCH_TOKENS = 2**18  # More would not fit the cache.
 _TAGGED_SOURCES = "--tokenizer korean, japanese or spacy:MODEL, or from CoNLL-U files"
-
-
-def as_strings(values: Strings | None) -> list[str]:
-    return [values] if isinstance(values, str) else list(values or ())
 
 
 class WordBlock(NamedTuple):
