@@ -19,10 +19,13 @@ TOKENIZERS = {
 }
 """Each with the edition of its rules. Raise that whenever its tokens change, so that `merge` does
 not mix old files with new."""
+TAGGED_SOURCES = "--tokenizer korean, japanese or spacy:MODEL, or from CoNLL-U files"
+"""Where lemmas and parts of speech come from, as messages say it."""
 PARTS_OF_SPEECH = (
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM",
     "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X",
 )  # fmt: skip
+SORTS = ("position", "left", "right")
 ENCODING_ERRORS = ("strict", "replace")
 EXPORTS = ("word2vec", "word2vec-binary", "glove", "pairs", "graphml")
 

@@ -76,6 +76,11 @@ class WordError(DataError, LookupError):
     """A query word is unknown or has no contexts."""
 
 
+def many(number: int, noun: str) -> str:
+    """For messages: "1 file" or "2,000 files"."""
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def require_choice(option: str, value: str, choices: Collection[str]) -> None:
     if value not in choices:
         raise UsageError(f"{option} must be one of {', '.join(choices)}, not {value!r}.")

@@ -9,6 +9,7 @@ import click
 
 import cooc
 from cooc.base import choices
+from cooc.base.errors import many
 from cooc.cli import options, questions
 from cooc.cli.messages import Reporter
 from cooc.cli.options import command, count, option
@@ -57,8 +58,7 @@ def min_docs_advice(file: "Index | Space", min_docs: int, otherwise: str) -> str
     if file.kind != "index" or min_docs == 1:
         return otherwise
     if (documents := file.document_count) < min_docs:
-        plural = "s" * (documents != 1)
-        return f"--min-docs is {min_docs}, but {file.name} has only {documents:,} document{plural}."
+        return f"--min-docs is {min_docs}, but {file.name} has only {many(documents, 'document')}."
     return f"{otherwise} Or lower --min-docs."
 
 
@@ -78,7 +78,7 @@ def min_docs_advice(file: "Index | Space", min_docs: int, otherwise: str) -> str
 )
 @option(
     "--sort",
-    type=click.Choice(["position", "left", "right"], case_sensitive=False),
+    type=click.Choice(choices.SORTS, case_sensitive=False),
     default="position",
     help="Order by place in the corpus, or by the words on one side.",
 )

@@ -4,6 +4,7 @@ import shlex
 import sys
 from typing import TYPE_CHECKING
 
+from cooc.base.errors import many
 from cooc.cli.messages import Reporter
 
 if TYPE_CHECKING:
@@ -12,10 +13,6 @@ if TYPE_CHECKING:
 
 _LONGEST_EXAMPLE = 1000  # tokens; no textbook counts a longer text by hand
 _MOST_REPEATED_ARGUMENTS = 12
-
-
-def many(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def summarize(reporter: Reporter, space: "Space", path: str) -> None:

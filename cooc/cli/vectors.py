@@ -7,11 +7,12 @@ import click
 
 import cooc
 from cooc.base import choices
+from cooc.base.errors import many
 from cooc.cli import options
 from cooc.cli.messages import Reporter
 from cooc.cli.options import command, count, option
 from cooc.cli.rendering import Printer
-from cooc.cli.summary import many, summarize
+from cooc.cli.summary import summarize
 from cooc.vectors import defaults
 
 _VECTOR_ENDING = re.compile(r"(\.(txt|vec|bin))?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)

@@ -9,7 +9,7 @@ from typing import Any
 
 from cooc.base.arguments import Strings, StrPath, as_paths, as_strings
 from cooc.base.choices import PARTS_OF_SPEECH
-from cooc.base.errors import UsageError, require_choice
+from cooc.base.errors import UsageError, many, require_choice
 from cooc.model.documents import Documents
 from cooc.model.settings import WORD_LISTS, ReadingSettings, Settings, TokenSettings
 from cooc.readers.reading import read_documents, read_lines, read_sources, read_table
@@ -147,9 +147,9 @@ class Text:
         """Say what was read, unless that was plainly the one file that the user named."""
         files = len(self.sources)
         if files > 1 or self.skipped or self._documents > 1:
-            read = f"{files:,} file{'s' * (files != 1)}"
+            read = many(files, "file")
             if self._documents not in (0, files):
-                read = f"{self._documents:,} document{'s' * (self._documents != 1)} from {read}"
+                read = f"{many(self._documents, 'document')} from {read}"
             log.info(f"Read {read}" + (f", and skipped {self.skipped:,}." if self.skipped else "."))
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from cooc.base.arguments import as_strings, public
 from cooc.base.arrays import I64, U64, Array, Mask, offsets, ranges
-from cooc.base.choices import MAX_WINDOW
+from cooc.base.choices import MAX_WINDOW, SORTS
 from cooc.base.errors import require_choice, require_range
 from cooc.model.corpus import BREAK_BITS, DOCUMENT
 from cooc.model.index import Index
@@ -26,7 +26,6 @@ from cooc.search.scope import Scope
 from cooc.search.windows import check_window
 
 COLUMNS = ("document", "left", "match", "right")
-SORTS = ("position", "left", "right")
 SORTED_WORDS = 5  # Lines that agree on so many words stay in the corpus's order.
 
 _SORTED_CHARACTERS = 100  # of each word

@@ -9,6 +9,7 @@ import numpy as np
 
 from cooc.base.arguments import Strings, StrPath, as_strings
 from cooc.base.arrays import I32, I64, U32, Mask
+from cooc.base.choices import TAGGED_SOURCES
 from cooc.base.errors import DataError, UsageError
 from cooc.model.corpus import BREAK_BITS
 from cooc.model.index import Index
@@ -33,7 +34,6 @@ _BYTES_PER_TYPE = 64  # a tally, the frequencies, and the masks of a query and a
 _BYTES_PER_DOCUMENT = 4  # masks of documents and of a field's values
 _BYTES_PER_BATCH_TOKEN = 160  # a thread's arrays, and the results that wait behind it
 _MOST_BATCH_TOKENS = 2**18  # More would not fit the cache.
-_TAGGED_SOURCES = "--tokenizer korean, japanese or spacy:MODEL, or from CoNLL-U files"
 
 
 class WordBlock(NamedTuple):
@@ -236,12 +236,12 @@ def _settings(index: Index, lemma: bool | None, pos: Strings | None) -> TokenSet
     if settings.lemma and "lemma" not in index.columns:
         raise DataError(
             f"--lemma needs lemmas, and {index.name} has none. Index the text with --language, "
-            f"with {_TAGGED_SOURCES}."
+            f"with {TAGGED_SOURCES}."
         )
     if settings.pos and "pos" not in index.columns:
         raise DataError(
             f"--pos needs parts of speech, and {index.name} has none. Index the text with "
-            f"{_TAGGED_SOURCES}."
+            f"{TAGGED_SOURCES}."
         )
     return settings
 

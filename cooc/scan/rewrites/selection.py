@@ -3,14 +3,13 @@
 import numpy as np
 
 from cooc.base.arrays import U32
+from cooc.base.choices import TAGGED_SOURCES
 from cooc.base.errors import DataError
 from cooc.model.corpus import COLUMN_SEPARATOR, COLUMNS, DROPPED, Block, Corpus
 from cooc.model.settings import TokenSettings
 from cooc.scan.rewrites.columns import column, words_of
 from cooc.scan.rewrites.renumbering import PerType, Renumbering
 from cooc.scan.rewrites.wordlists import WordList
-
-_TAGGED_SOURCES = "--tokenizer korean, japanese or spacy:MODEL, or from CoNLL-U files"
 
 
 def select_words(
@@ -40,13 +39,13 @@ def require_columns(corpus: Corpus, settings: TokenSettings) -> Corpus:
         types = block.new_types
         if settings.lemma and types and not _has(types, "lemma"):
             raise DataError(
-                f"--lemma needs lemmas, and this text has none. They come from {_TAGGED_SOURCES}, "
+                f"--lemma needs lemmas, and this text has none. They come from {TAGGED_SOURCES}, "
                 "or from --tokenizer words with a --language that has a dictionary."
             )
         if settings.pos and types and not _has(types, "pos"):
             raise DataError(
                 f"--pos needs parts of speech, and this text has none. They come from "
-                f"{_TAGGED_SOURCES}."
+                f"{TAGGED_SOURCES}."
             )
         yield block
 
