@@ -9,13 +9,12 @@ from cooc.model.rows import even_slices
 from cooc.model.vocabulary import Vocabulary
 from cooc.runtime.budget import Scan
 from cooc.runtime.resources import Resources
-from cooc.scan.interning import Chunks, Interner
+from cooc.scan.interning import MAX_TEXT_BYTES, Chunks, Interner
 
 BYTES_PER_WORD = 100
 """The most that a word costs beside its text: in the hash table, or later in counting."""
 
 _TEXT_COPIES = 3  # in a shard, in the table, and in the result
-_MAX_TEXT_BYTES = 2**32  # The table keeps a word's place in 32 bits.
 _BLOCK_WORDS = 2**16  # Memory is checked after so many words.
 
 Sizes = tuple[int, int]
@@ -38,14 +37,14 @@ class Union:
         """Add a shard's words and counts, and return the ids that they have here."""
         ids = np.empty(len(shard), np.int32)
         for block in even_slices(len(shard), _BLOCK_WORDS):
-            start, stop = int(shard.starts[block.start]), int(shard.starts[block.stop])
-            words = Chunks.of(shard.text[start:stop])
+            text = shard.text_between(block)
+            words = Chunks.of(text)
             if len(words) != block.stop - block.start:
                 raise DataError("A vocabulary has words with white space in them. Build it again.")
             ids[block] = self._words.add(words)
             self._words_to_come -= len(words)
-            self._bytes_to_come -= stop - start
-            if len(self._words) > MAX_TYPES or len(self._words.text) > _MAX_TEXT_BYTES:
+            self._bytes_to_come -= len(text)
+            if len(self._words) > MAX_TYPES or len(self._words.text) > MAX_TEXT_BYTES:
                 raise DataError(f"The vocabulary is past the limit of {MAX_TYPES:,} words or 4G.")
             self._require_room(_memory_for(len(self._words), len(self._words.text)))
 

@@ -12,6 +12,8 @@ import numpy as np
 from cooc.base.arrays import F32, F64, I32, I64, Array, Mask, offsets, ranges
 from cooc.runtime.paging import Pager
 
+_ROWS_MEASURED_AT_ONCE = 2**16
+
 
 def cut_bands(row_sizes: Array, band_size: int) -> list[slice]:
     """Cut the rows into bands that hold at most `band_size`, or else one row.
@@ -61,6 +63,11 @@ class Cells:
     def sizes(self) -> I64:
         """How many cells each row has."""
         return np.diff(self.indptr)
+
+    def longest_row(self) -> int:
+        """The most cells in a row. It takes little memory, so a job can ask before reserving."""
+        bands = even_slices(len(self), _ROWS_MEASURED_AT_ONCE)
+        return max(int(np.diff(self.indptr[rows.start : rows.stop + 1]).max()) for rows in bands)
 
     def sizes_of(self, rows: Array) -> I64:
         return self.indptr[rows + 1] - self.indptr[rows]

@@ -53,9 +53,13 @@ class Vocabulary:
     def words(self) -> list[str]:
         return self.between(slice(0, len(self)))
 
+    def text_between(self, ids: slice) -> bytes:
+        """The words with a run of ids, each followed by a line feed."""
+        return self.text[self.starts[ids.start] : self.starts[ids.stop]]
+
     def between(self, ids: slice) -> list[str]:
         """The words with a run of ids."""
-        return self.text[self.starts[ids.start] : self.starts[ids.stop]].decode().split("\n")[:-1]
+        return self.text_between(ids).decode().split("\n")[:-1]
 
     def sizes_of(self, ids: Array) -> I64:
         """The bytes of each of these words, with its line feed."""

@@ -133,5 +133,5 @@ def _listed(space: Space, entries: str) -> Mask:
     """For each word of the space, whether a list has it."""
     word_list, vocabulary = WordList(entries, space.origin.build.tokens), space.vocabulary
     for ids in even_slices(len(vocabulary), _WORDS_AT_ONCE):
-        word_list.learn(vocabulary.text[vocabulary.starts[ids.start] : vocabulary.starts[ids.stop]])
+        word_list.learn(vocabulary.text_between(ids))
     return word_list.listed_types

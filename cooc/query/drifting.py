@@ -12,7 +12,7 @@ from cooc.base.errors import DataError, UsageError, WordError, require_range
 from cooc.base.ranking import best, rounded
 from cooc.model.index import Index
 from cooc.model.measures import Pairs, logdice
-from cooc.model.rows import Cells, cut_bands, even_slices
+from cooc.model.rows import Cells, cut_bands
 from cooc.model.space import Space
 from cooc.query.attestation import THIN_COUNT, best_first_among
 from cooc.query.index_options import IndexOptions
@@ -209,7 +209,7 @@ def _reserve(old: Side, new: Side, least_count: int, resources: Resources) -> Re
     vocabulary = old.space.vocabulary
     matched = int(np.count_nonzero(vocabulary.counts >= least_count)) + _CONTEXT_CANDIDATES
     spelling_bytes = 4 * len(vocabulary.text) // len(vocabulary)  # a string's worst, for each word
-    longest_row = max(_longest_row(old.cells), _longest_row(new.cells))
+    longest_row = max(old.cells.longest_row(), new.cells.longest_row())
     needed = (
         min(matched, len(vocabulary)) * (_MATCHED_WORD_BYTES + spelling_bytes)
         + MARGIN_BYTES * (len(old.space) + len(new.space))
@@ -220,12 +220,6 @@ def _reserve(old: Side, new: Side, least_count: int, resources: Resources) -> Re
         f"Comparing the words of {old.space.name} and {new.space.name}",
         (Stream.WORDS + Stream.RESULTS, needed),
     )
-
-
-def _longest_row(cells: Cells) -> int:
-    """Found a block at a time, because memory has not been granted yet."""
-    blocks = even_slices(len(cells), 2**16)
-    return max(int(np.diff(cells.indptr[rows.start : rows.stop + 1]).max()) for rows in blocks)
 
 
 def _shared_words(old: Side, new: Side, least_count: int) -> I64:

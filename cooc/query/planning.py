@@ -3,9 +3,9 @@
 import numpy as np
 
 from cooc.base.arrays import I64
-from cooc.model.rows import Cells, Vectors, cut_bands, even_slices
+from cooc.model.rows import Cells, Vectors, cut_bands
 from cooc.model.space import Space
-from cooc.query.cosines import BAND_CELLS, BYTES_PER_TAKEN_CELL
+from cooc.query.cosines import BYTES_PER_TAKEN_CELL
 from cooc.query.queries import Queries, Search
 from cooc.query.shortlists import BYTES_PER_WAITING_ANSWER, shortlist_bytes
 from cooc.runtime.budget import Nearest
@@ -51,8 +51,7 @@ def row_bytes(queries: Queries) -> I64:
 def _longest_row_bytes(rows: Cells | Vectors) -> int:
     if isinstance(rows, Vectors):
         return _BYTES_PER_DENSE_VALUE * rows.dims
-    ends = (rows.indptr[band.start : band.stop + 1] for band in even_slices(len(rows), BAND_CELLS))
-    return BYTES_PER_TAKEN_CELL * max(int(np.diff(band).max()) for band in ends)
+    return BYTES_PER_TAKEN_CELL * rows.longest_row()
 
 
 def batches_at_once(space: Space, costs: I64, resources: Resources) -> int:

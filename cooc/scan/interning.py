@@ -8,6 +8,7 @@ from cooc.base.arrays import I32, I64, U8, U64, Array, with_room
 from cooc.scan import kernels
 
 PADDING = b" " * 64  # Kernels read this far past the end of a text.
+MAX_TEXT_BYTES = 2**32  # A slot of the hash table has 32 bits for a string's place.
 
 
 @dataclass(frozen=True)

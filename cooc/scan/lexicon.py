@@ -3,9 +3,7 @@
 from cooc.base.arrays import I32
 from cooc.base.errors import DataError
 from cooc.model.corpus import MAX_TYPES
-from cooc.scan.interning import Chunks, Interner
-
-_MAX_TEXT_BYTES = 2**32  # A slot of the hash table has 32 bits for a word's place.
+from cooc.scan.interning import MAX_TEXT_BYTES, Chunks, Interner
 
 
 class Lexicon:
@@ -19,7 +17,7 @@ class Lexicon:
         """The id of each type, and the types among them that were new, a line for each."""
         known_bytes = len(self._table.text)
         ids = self._table.add(types)
-        if len(self._table) >= MAX_TYPES or len(self._table.text) > _MAX_TEXT_BYTES:
+        if len(self._table) >= MAX_TYPES or len(self._table.text) > MAX_TEXT_BYTES:
             raise DataError(
                 f"The vocabulary is past the limit of {MAX_TYPES:,} words or 4G of text."
             )

@@ -261,4 +261,4 @@ def _by_words_of(vocabulary: Vocabulary, other: Vocabulary, values: I64) -> I64:
 
 def _in_batches(words: Vocabulary) -> Iterator[tuple[slice, bytes]]:
     for ids in even_slices(len(words), _WORDS_AT_ONCE):
-        yield ids, words.text[words.starts[ids.start] : words.starts[ids.stop]]
+        yield ids, words.text_between(ids)

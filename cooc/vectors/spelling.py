@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cooc.base.arrays import F32, I64, U64, Array, Mask, divide_or_zero, offsets
+from cooc.base.arrays import F32, I64, U64, Array, Mask, divide_or_zero, ranges
 from cooc.model.rows import Vectors, even_slices
 from cooc.model.space import Space
 from cooc.model.vocabulary import Vocabulary
@@ -78,8 +78,8 @@ class Ngrams:
     def at(cls, vocabulary: Vocabulary, ids: I64) -> "Ngrams":
         sizes = vocabulary.sizes_of(ids)
         sizes[sizes > _LONGEST_WORD] = 1  # Only its line feed is taken.
-        ends = offsets(sizes)
-        places = np.repeat(vocabulary.starts[ids + 1] - ends[1:], sizes) + np.arange(ends[-1])
+        stops = vocabulary.starts[ids + 1]
+        places = ranges(stops - sizes, stops)
         return cls.of(np.frombuffer(vocabulary.text, np.uint8)[places].tobytes())
 
     def among(self, known: U64) -> tuple[I64, I64]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cooc.base.arrays import I32, U32, Array, offsets, with_room
+from cooc.base.arrays import I32, U32, Array, ranges, with_room
 from cooc.model.corpus import BREAK_BITS
 from cooc.scan import kernels as scanning
 from cooc.scan.interning import Chunks, Interner
@@ -50,11 +50,8 @@ class Renumbering:
 
     def lines(self, entries: I32) -> bytes:
         """The types of some entries, one on a line."""
-        starts = self._starts.values[entries]
-        sizes = self._starts.values[entries + 1] - starts
-        places = offsets(sizes)
-        each_byte = np.repeat(starts - places[:-1], sizes) + np.arange(places[-1])
-        return self._table.text.take(each_byte).tobytes()
+        starts = self._starts.values
+        return self._table.text.take(ranges(starts[entries], starts[entries + 1])).tobytes()
 
     def rewrite(self, tokens: U32, entries: I32) -> tuple[U32, bytes]:
         """Tokens that keep their breaks but stand for these entries, and the types that are new."""
