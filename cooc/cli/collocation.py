@@ -11,8 +11,9 @@ from cooc.base.statistics_choices import INDEX_WINDOW, MEASURE_NAMES
 from cooc.cli import options, questions
 from cooc.cli.messages import Reporter
 from cooc.cli.options import command, count, option
+from cooc.cli.paths import load_either
 from cooc.cli.rendering import Printer
-from cooc.cli.search import load_either, min_docs_advice, selection, word_filters
+from cooc.cli.search import min_docs_advice, selection, word_filters
 
 if TYPE_CHECKING:
     from cooc.model.index import Index

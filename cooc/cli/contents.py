@@ -7,8 +7,8 @@ import cooc
 from cooc.cli import options, questions
 from cooc.cli.messages import Reporter
 from cooc.cli.options import command
+from cooc.cli.paths import load_either
 from cooc.cli.rendering import Printer
-from cooc.cli.search import load_either
 
 if TYPE_CHECKING:
     from cooc.base.arrays import I64

@@ -1,12 +1,18 @@
-"""File names on the command line: completing them, and expanding wildcards on Windows."""
+"""File names on the command line: completing them, expanding wildcards and opening them."""
 
 import os
 import sys
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
+import cooc
 from cooc.base.errors import DataError
+
+if TYPE_CHECKING:
+    from cooc.model.index import Index
+    from cooc.model.space import Space
 
 _FILE_METAVARS = ("FILE", "TABLE")
 
@@ -47,3 +53,11 @@ def expand(pattern: str) -> list[str]:
     if names := glob(pattern.replace("[", "[[]"), recursive=True):
         return sorted(names, key=lambda name: name.replace(os.sep, "/"))
     raise DataError(f"No file matches '{pattern}'. Check the name and the working folder.")
+
+
+def load_either(file: str, threads: int | None) -> "Index | Space":
+    """An index or a space, whichever the file holds."""
+    from cooc.storage.opening import kind_of
+
+    is_index = kind_of(Path(file)) == "index"
+    return cooc.load_index(file) if is_index else cooc.load(file, threads=threads)

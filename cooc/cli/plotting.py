@@ -9,7 +9,8 @@ from cooc.base.statistics_choices import MEASURE_NAMES, PLOT_DPI, PLOT_EDGES, PL
 from cooc.cli import options, questions
 from cooc.cli.messages import Reporter
 from cooc.cli.options import command, count, option
-from cooc.cli.search import load_either, selection
+from cooc.cli.paths import load_either
+from cooc.cli.search import selection
 
 
 @command

@@ -2,7 +2,6 @@
 
 import sys
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,6 +12,7 @@ from cooc.base.errors import many
 from cooc.cli import options, questions
 from cooc.cli.messages import Reporter
 from cooc.cli.options import command, count, option
+from cooc.cli.paths import load_either
 from cooc.cli.rendering import Printer
 
 if TYPE_CHECKING:
@@ -43,14 +43,6 @@ word_filters = options.combined(
     option("--stopwords", metavar="FILE", help="Leave out the words in this file."),
     count("--min-docs", 1, "List only what occurs in this many documents."),
 )
-
-
-def load_either(file: str, threads: int | None = None) -> "Index | Space":
-    """An index or a space, whichever the file holds."""
-    from cooc.storage.opening import kind_of
-
-    is_index = kind_of(Path(file)) == "index"
-    return cooc.load_index(file) if is_index else cooc.load(file, threads=threads)
 
 
 def min_docs_advice(file: "Index | Space", min_docs: int, otherwise: str) -> str:

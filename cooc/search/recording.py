@@ -9,7 +9,7 @@ from cooc.base.errors import DataError
 from cooc.model.documents import Documents
 from cooc.model.paged import PAGE_LENGTH
 from cooc.readers.selection import MAX_FIELDS
-from cooc.search.backlog import Backlog
+from cooc.storage.backlog import Backlog
 
 # A field remembers its first short values, and stores each of those once. Any other is stored
 # again whenever it comes back. So a column of ten million ids costs no memory, and a column of

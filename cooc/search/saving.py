@@ -1,6 +1,6 @@
 """Writing an index. The text goes straight to the file, and the other arrays follow it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -15,11 +15,11 @@ from cooc.runtime.budget import Scan
 from cooc.runtime.resources import Resources
 from cooc.scan.rewrites.columns import as_lines, column, words_of
 from cooc.scan.rewrites.renumbering import Renumbering
-from cooc.search.backlog import Backlog
 from cooc.search.corpus import whole_lines
 from cooc.search.postings import SEGMENT_TOKENS, is_common, make_directory, make_postings
 from cooc.search.recording import DocumentRecorder
 from cooc.search.spans import SpanWriter
+from cooc.storage.backlog import Backlog
 from cooc.storage.index_file import IndexWriter, read_index
 from cooc.storage.npz import NpzReader
 from cooc.storage.output import Output
@@ -31,11 +31,11 @@ _BYTES_PER_THREAD = 32 * SEGMENT_TOKENS
 def save_index(
     corpus: Corpus,
     settings: Settings,
-    files: int | Callable[[], int],
+    files: int,
     output: Output,
     resources: Resources,
 ) -> Index:
-    """Write a corpus whose blocks have their `written` text. `files` is asked at the end."""
+    """Write a corpus whose blocks have their `written` text. It was read from so many `files`."""
     with output.open() as file, Backlog(resources.share(Scan.TOKENS)) as backlog:
         writer, recorder = IndexWriter(file), _Recorder(backlog)
         writer.write("text", np.uint8, recorder.text_of(corpus))
@@ -49,7 +49,7 @@ def save_index(
         for name in backlog.names:
             writer.write(name, backlog.final_dtype(name), backlog.drain(name))
 
-        facts = CorpusFacts(files() if callable(files) else files, recorder.tokens, 0, 0, 0)
+        facts = CorpusFacts(files, recorder.tokens, 0, 0, 0)
         writer.finish(Origin(settings, facts), recorder.documents.fields, columns)
         file.flush()
         return read_index(NpzReader(file, resources), output.path)

@@ -14,7 +14,7 @@ from cooc.model.index import Index
 from cooc.model.paged import PAGE_BITS, PAGE_LENGTH, distinct
 
 if TYPE_CHECKING:  # Queries have no use for temporary files, which are slow to import.
-    from cooc.search.backlog import Backlog
+    from cooc.storage.backlog import Backlog
 
 _WIDE = 0xFFFF
 _LARGEST = 0xFE  # so that no ordinary span looks like the mark

@@ -11,8 +11,8 @@ from support import ROOT, cramped, posix_only, within_or_advised, zipf_text
 import cooc
 from cooc.model.paged import PagedArray
 from cooc.runtime.budget import Scan
-from cooc.search.backlog import Backlog
 from cooc.search.sorting import sorted_rows
+from cooc.storage.backlog import Backlog
 
 
 def write_rows(path, rows):

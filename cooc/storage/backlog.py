@@ -1,5 +1,6 @@
 """Arrays that grow side by side while a corpus is read, and wait for their turn in the file."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import IO, Any, Self
@@ -57,7 +58,7 @@ class Backlog:
     def _spill(self) -> None:
         file = self._file = self._file or temporary_file()
         for name, arrays in self._held.items():
-            start = file.seek(0, 2)
+            start = file.seek(0, os.SEEK_END)
             for array in arrays:
                 append_to(file, array)
             self._spilled[name].append(range(start, file.tell()))
