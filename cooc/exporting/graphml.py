@@ -10,7 +10,7 @@ from cooc.base.ranking import rounded
 from cooc.model.rows import Cells, even_slices
 from cooc.model.space import Space
 from cooc.query import networks
-from cooc.runtime.budget import Stream
+from cooc.runtime.budget import Score
 from cooc.runtime.resources import Resources
 from cooc.vectors.association import MARGIN_BYTES, frequencies_of
 
@@ -39,7 +39,7 @@ def association_network(
     resources = resources.reserve(
         space.fixed_bytes,
         f"A network of {edges:,} edges from {space.name}",
-        (Stream.WORDS + Stream.RESULTS, needed),
+        (Score.WORDS, needed),
     )
 
     def document() -> Iterator[bytes]:

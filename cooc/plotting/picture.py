@@ -12,10 +12,10 @@ from cooc.model.index import Index
 from cooc.model.space import Space
 from cooc.plotting import selection, trend_selection
 from cooc.plotting.options import Options
-from cooc.plotting.requests import PAGE_SHARE, PIXEL_BYTES, request_for
+from cooc.plotting.requests import PIXEL_BYTES, request_for
 from cooc.query.lookup import OnError, Words
 from cooc.runtime.blas import single_threaded_blas
-from cooc.runtime.budget import MIB
+from cooc.runtime.budget import MIB, Score
 from cooc.runtime.resources import Progress, Resources
 from cooc.scan.rewrites.wordlists import Entries
 from cooc.storage.output import Output
@@ -122,7 +122,7 @@ def plot(
             canvas.title(title)
         page = canvas.page()
         pixel_bytes = PIXEL_BYTES * page.width * page.height * pixels_per_square_inch
-        resources.reserve(0, f"This picture at --dpi {dpi}", (PAGE_SHARE, pixel_bytes))
+        resources.reserve(0, f"This picture at --dpi {dpi}", (Score.WORDS, pixel_bytes))
         with target.open() as file:
             canvas.save(file, suffix[1:], page, dpi)
 

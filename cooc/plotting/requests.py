@@ -10,7 +10,7 @@ from cooc.plotting import selection
 from cooc.plotting.options import Options
 from cooc.query.lookup import OnError, resolve
 from cooc.query.word_contexts import SCORED_CELL_BYTES
-from cooc.runtime.budget import MIB, Stream
+from cooc.runtime.budget import MIB, Score
 from cooc.runtime.resources import Resources
 from cooc.scan.rewrites.wordlists import WordList, read_word_list, word_list_bytes
 from cooc.vectors.association import MARGIN_BYTES, frequencies_of
@@ -23,7 +23,6 @@ _WORDS_AT_ONCE = 2**16
 # matplotlib fits in what the budget allows any process. NetworkX and SciPy take this much more.
 _NETWORK_LIBRARY_BYTES = 20 * MIB
 PIXEL_BYTES = 5  # red, green, blue and alpha, and a quarter again for the compressed file
-PAGE_SHARE = Stream.WORDS + Stream.RESULTS
 
 
 def request_for(
@@ -125,7 +124,7 @@ def _reserve(
     return resources.reserve(
         space.fixed_bytes + word_list_bytes(stop_list),
         f"This picture of {space.name}",
-        (PAGE_SHARE, libraries + scoring_bytes + PIXEL_BYTES * pixels),
+        (Score.WORDS, libraries + scoring_bytes + PIXEL_BYTES * pixels),
     )
 
 

@@ -19,7 +19,7 @@ from cooc.query.index_options import IndexOptions
 from cooc.query.lookup import OnError, Words, report, resolve
 from cooc.query.profiles import lost_agreement
 from cooc.query.word_contexts import SCORED_CELL_BYTES
-from cooc.runtime.budget import Stream
+from cooc.runtime.budget import Score
 from cooc.runtime.resources import Progress, Resources
 from cooc.vectors.association import MARGIN_BYTES, Margins, Totals
 
@@ -218,7 +218,7 @@ def _reserve(old: Side, new: Side, least_count: int, resources: Resources) -> Re
     return resources.reserve(
         old.space.fixed_bytes + new.space.fixed_bytes,
         f"Comparing the words of {old.space.name} and {new.space.name}",
-        (Stream.WORDS + Stream.RESULTS, needed),
+        (Score.WORDS, needed),
     )
 
 

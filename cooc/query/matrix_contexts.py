@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cooc.base.arrays import I64
 from cooc.model.space import Space
 from cooc.query.word_contexts import Contexts
-from cooc.runtime.budget import Stream
+from cooc.runtime.budget import Score
 from cooc.runtime.resources import Resources
 from cooc.vectors.association import MARGIN_BYTES, Totals
 
@@ -19,7 +19,7 @@ def rows_as_contexts(
     resources = resources.reserve(
         counts.fixed_bytes,
         f"Scoring the words of {counts.name}",
-        (Stream.WORDS + Stream.RESULTS, MARGIN_BYTES * len(counts) + cell_bytes * longest_row),
+        (Score.WORDS, MARGIN_BYTES * len(counts) + cell_bytes * longest_row),
     )
     totals = Totals.of(counts, resources)
     for word_id in ids:

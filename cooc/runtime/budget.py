@@ -17,6 +17,7 @@ DEFAULT_LIMIT = 2048 * MIB
 _PROCESS_BYTES = 120 * MIB
 # With less than this, blocks and bands would be too small to be worth their overhead.
 _LEAST_SPARE = 80 * MIB
+LEAST_LIMIT = _PROCESS_BYTES + _LEAST_SPARE
 # The smallest budget may spend this much of its spare memory on fixed costs, so that a small file
 # opens within it.
 _LEEWAY = 16 * MIB
@@ -45,13 +46,27 @@ class Count(Stage):
     VALUES = 0.125  # finished cells that wait for their place in the file
 
 
+class Worker(Stage):
+    """Counting one shard on a worker of a cluster."""
+
+    SEGMENT = 0.5  # tokens and their positions
+    SHARD = 0.5  # the tokens that the segment is cut from, and the bands counted from it
+
+
 class Stream(Stage):
-    """Going through a matrix a band at a time: weighting, collocation, drift, export and plots."""
+    """Going through a matrix a band at a time: weighting, saving, embedding and export."""
 
     WORDS = 0.5  # arrays with an entry for each word, which have to fit
     RESULTS = 0.25  # the best rows so far, or text on its way out
     BANDS = Count.BANDS
     VALUES = Count.VALUES
+
+
+class Score(Stage):
+    """Scoring the pairs of a matrix: collocation, drift, networks and pictures."""
+
+    WORDS = 0.75  # each word's totals, with the scores or pixels, all of which have to fit
+    BANDS = Count.BANDS
 
 
 class Reduce(Stage):

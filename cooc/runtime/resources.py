@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 from cooc.base.errors import require_range
 from cooc.runtime import containers
 from cooc.runtime.blas import inherit_limit
-from cooc.runtime.budget import DEFAULT_LIMIT, MIB, Budget, Count, Scan, parse_size
+from cooc.runtime.budget import DEFAULT_LIMIT, LEAST_LIMIT, MIB, Budget, Count, Scan, parse_size
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -19,7 +19,6 @@ Progress = Callable[[str, int, int | None], None]
 """Called with a stage's name, the work done and the total if that is known."""
 
 _LEAST_PER_THREAD = 32 * MIB  # With less, a thread's blocks and bands are too small to pay.
-_LEAST_DEFAULT = 200 * MIB  # the smallest --memory that is accepted
 _MOST_MEMORY = 2**50  # More than any machine has, and its shares still fit NumPy's integers.
 # The rest is for what the system charges to a container too, such as output on its way to disk.
 _SHARE_OF_CONTAINER = 7 / 8
@@ -33,7 +32,7 @@ def usable_cores() -> int:
 
 def default_memory() -> int:
     """The bytes that a job may use when it is given no --memory."""
-    return int(max(_LEAST_DEFAULT, min(DEFAULT_LIMIT, _container().memory * _SHARE_OF_CONTAINER)))
+    return int(max(LEAST_LIMIT, min(DEFAULT_LIMIT, _container().memory * _SHARE_OF_CONTAINER)))
 
 
 class _Limits(NamedTuple):

@@ -25,12 +25,13 @@ from cooc.model.vocabulary import Vocabulary
 from cooc.readers.reading import reading_cost
 from cooc.readers.selection import Matches
 from cooc.readers.sources import Source
+from cooc.runtime.budget import MIB, Worker
 from cooc.runtime.native.library import load_kernels
 from cooc.runtime.resources import Resources
 from cooc.scan.pipeline import report_unmatched
 from cooc.storage.saving import BandJobs, Destination
 
-_DASK_BYTES = 60 * 2**20  # what importing Dask and connecting take
+_DASK_BYTES = 60 * MIB  # what importing Dask and connecting take
 _FAN_IN = 8  # bands that one task adds
 # A task costs the scheduler about a millisecond, so its band is this many times a local one.
 _BANDS_PER_TASK = 16
@@ -116,8 +117,7 @@ def _index_segments(
         after.append(np.append(ends.head, after[-1])[:margin])
     after.reverse()
 
-    # Half the memory is for the segment, and half for its shard and the bands counted from it.
-    size = min(resources.budget.spare // 2 // BYTES_PER_TOKEN, MAX_SEGMENT_TOKENS)
+    size = min(resources.share(Worker.SEGMENT) // BYTES_PER_TOKEN, MAX_SEGMENT_TOKENS)
     return [
         client.submit(
             tasks.index_segment, span, shard, before[i], after[i], words, windows, priority=-i
