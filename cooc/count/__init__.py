@@ -1,1 +1,1 @@
-"""From word ids to a matrix: `windows` counts a segment, and `summing` adds partial matrices."""
+"""From token ids to a matrix: `segments` counts the windows, and `summing` adds subtotals."""

@@ -1,1 +1,1 @@
-"""The nouns that every step takes and returns: documents, a corpus, a space, their settings."""
+"""The nouns that the steps take and return: documents, a corpus, a space, an index, settings."""

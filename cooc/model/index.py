@@ -23,7 +23,7 @@ _DOCUMENTS_AT_ONCE = 2**16
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Index:
-    """A searchable corpus, from `index` or `load`. Its text stays in the file."""
+    """A searchable corpus, from `index` or `load_index`. Its text stays in the file."""
 
     origin: Origin
     path: Path
@@ -111,8 +111,7 @@ class Index:
         """Batches of documents, with the number of tokens in each document."""
         for batch in even_slices(self.document_count, _DOCUMENTS_AT_ONCE):
             starts = self.array("document_starts").read(batch.start, batch.stop + 1)
-            sizes: Array = np.diff(starts.astype(np.int64))
-            yield batch, sizes
+            yield batch, np.diff(starts.astype(np.int64))
 
     def field_array(self, name: str, array: str) -> PagedArray:
         """A field's `codes` (one for each document), or the `text` or `starts` of its values."""

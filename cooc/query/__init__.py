@@ -1,1 +1,1 @@
-"""Questions that a space answers."""
+"""Neighbours, collocates, drift and evaluation, from a space or, for some, from an index."""

@@ -24,7 +24,7 @@ from cooc.runtime.resources import Progress, Resources
 from cooc.vectors.association import MARGIN_BYTES, Margins, Totals
 
 _CONTEXTS = 500  # Rarer contexts say more about topics than about how a word is used.
-_CONTEXT_CANDIDATES = 10 * _CONTEXTS  # the old corpus's commonest words, among which they are
+_CONTEXT_CANDIDATES = 10 * _CONTEXTS  # They are chosen from so many of the old corpus's words.
 _TYPICAL_CONTEXTS = 5
 _SPREAD_OF_TYPICAL = 0.5  # A telling context is often rare, so less is asked of it.
 _USUAL_TOP = 20

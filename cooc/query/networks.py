@@ -25,9 +25,8 @@ _LEAST_WORDS = 150
 # NetworkX takes about 1 KB and 50 µs for an edge, so it is given only the strongest.
 _MOST_CLUSTERED_EDGES = 10_000
 _CLUSTERED_EDGE_BYTES = 1200
-_RANKED_EDGE_BYTES = (
-    120  # Twice the edges wanted are held and copied, at 17 bytes, and then sorted.
-)
+# Twice the edges wanted are held and copied, at 17 bytes, and then sorted.
+_RANKED_EDGE_BYTES = 120
 
 Scorer = Callable[[Cells, Array], F64]
 """Scores some cells of a matrix, given the ids of their rows."""

@@ -56,7 +56,7 @@ class Interner:
         self._bits = 12
         self._slots = np.zeros(2 << self._bits, np.uint64)
         self._store = np.zeros(0, np.uint8)
-        self._used = np.zeros(2, np.int64)
+        self._used = np.zeros(2, np.int64)  # the number of strings, and their bytes in the store
 
     def __len__(self) -> int:
         return int(self._used[0])

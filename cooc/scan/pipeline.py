@@ -162,7 +162,8 @@ class Pipeline:
         done, total = self._read
         if not total:
             return _STREAM_GROWTH
-        # The reader is some blocks ahead of the scanner.
+        # The reader is some blocks ahead of the scanner, which is taken to have had at least a
+        # quarter of what was read. The estimate is rough, so a tenth is added.
         ahead = (3 * self.resources.threads + 1) * self.resources.block_bytes
         return 1.1 * total / max(done - ahead, done / 4, 1)
 

@@ -56,22 +56,24 @@ def kwic(
 ) -> "Concordance":
     """Each match of a query in its context, as it was written.
 
-    index: From `index` or `load_index`.
-    query: Words in a row. `machine*` is any word that starts so, `*` any one word, and
-        `grey|gray` either.
-    width: How many words to show on each side.
-    near: Keep only matches that have this word or query in their window.
-    window: How far `near` may be: a number of words, or a pair (left, right).
-    boundary: Matches and windows stop at the end of each "file", "paragraph", "sentence" or "line".
-    sort: "position" in the corpus, or alphabetically by the words on the "left" or "right".
-    top: Give only the first so many lines.
-    sample: Give so many lines from all over the corpus. They are the same ones every time.
-    show: Fields to add to each line, such as "author".
-    where: Search only documents that meet these conditions, such as "year<1880".
-    lemma: Match dictionary forms. The default is as the index was made.
-    threads: How many to use. The default is every core.
-    memory: The most to use, such as "600M".
-    progress: Called with a stage's name, the work done and the total.
+    Args:
+        index: From `index` or `load_index`.
+        query: Words in a row. `machine*` is any word that starts so, `*` any one word, and
+            `grey|gray` either.
+        width: How many words to show on each side.
+        near: Keep only matches that have this word or query in their window.
+        window: How far `near` may be: a number of words, or a pair (left, right).
+        boundary: Matches and windows stop at the end of each "file", "paragraph", "sentence" or
+            "line".
+        sort: "position" in the corpus, or alphabetically by the words on the "left" or "right".
+        top: Give only the first so many lines.
+        sample: Give so many lines from all over the corpus. They are the same ones every time.
+        show: Fields to add to each line, such as "author".
+        where: Search only documents that meet these conditions, such as "year<1880".
+        lemma: Match dictionary forms. The default is as the index was made.
+        threads: How many to use. The default is every core.
+        memory: The most to use, such as "600M".
+        progress: Called with a stage's name, the work done and the total.
     """
     require_range("--width", width, 0, MAX_WINDOW)
     require_choice("--sort", sort, SORTS)

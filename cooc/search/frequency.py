@@ -74,20 +74,21 @@ def freq(
 ) -> list[Frequency] | list[GroupFrequency]:
     """How often each query occurs or, with none, the commonest words or runs of words.
 
-    index: From `index` or `load_index`.
-    queries: One query or several, such as "young man", "machine*" or "grey|gray".
-    by: Count apart for each value of this field. "year:10" rounds numbers down to tens, and
-        "date:year" or "date:month" rounds dates. Each row then starts with its `group`.
-    ngram: With no queries, list runs of this many words.
-    top: With no queries, how many to list, for each group.
-    where: Count only documents that meet these conditions, such as "year<1880".
-    lemma: Count dictionary forms. The default is as the index was made.
-    pos: With no queries, list only these parts of speech, such as "NOUN,PROPN".
-    stopwords: With no queries, leave out these words (a file, or a list).
-    min_docs: With no queries, list only what occurs in this many documents.
-    threads: How many to use. The default is every core.
-    memory: The most to use, such as "600M".
-    progress: Called with a stage's name, the work done and the total.
+    Args:
+        index: From `index` or `load_index`.
+        queries: One query or several, such as "young man", "machine*" or "grey|gray".
+        by: Count apart for each value of this field. "year:10" rounds numbers down to tens, and
+            "date:year" or "date:month" rounds dates. Each row then starts with its `group`.
+        ngram: With no queries, list runs of this many words.
+        top: With no queries, how many to list, for each group.
+        where: Count only documents that meet these conditions, such as "year<1880".
+        lemma: Count dictionary forms. The default is as the index was made.
+        pos: With no queries, list only these parts of speech, such as "NOUN,PROPN".
+        stopwords: With no queries, leave out these words (a file, or a list).
+        min_docs: With no queries, list only what occurs in this many documents.
+        threads: How many to use. The default is every core.
+        memory: The most to use, such as "600M".
+        progress: Called with a stage's name, the work done and the total.
     """
     require_range("--top", top, 1)
     require_range("--min-docs", min_docs, 1)

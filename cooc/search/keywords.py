@@ -80,19 +80,21 @@ def keywords(
 ) -> list[Keyword]:
     """The words that are commoner in the target than in the reference, ranked by G².
 
-    target: An index, or counts from `build`.
-    reference: Another. Without one, the reference is other documents of the target.
-    where: The target is the documents that meet these conditions, such as "author=Dickens".
-    against: The reference is the documents that meet these. The default is all the others.
-    top: How many words to list.
-    lemma: Count dictionary forms. The default is as the target was made.
-    pos: List only these parts of speech, such as "NOUN,PROPN".
-    stopwords: Leave out these words (a file, or a list).
-    min_docs: List only words that occur in this many of the target's documents. If it has fewer,
-        they must occur in all of those, and the reference's documents make up the number.
-    threads: How many to use. The default is every core.
-    memory: The most to use, such as "600M".
-    progress: Called with a stage's name, the work done and the total.
+    Args:
+        target: An index, or counts from `build`.
+        reference: Another. Without one, the reference is other documents of the target.
+        where: The target is the documents that meet these conditions, such as "author=Dickens".
+        against: The reference is the documents that meet these. The default is all the others.
+        top: How many words to list.
+        lemma: Count dictionary forms. The default is as the target was made.
+        pos: List only these parts of speech, such as "NOUN,PROPN".
+        stopwords: Leave out these words (a file, or a list).
+        min_docs: List only words that occur in this many of the target's documents. If it has
+            fewer, they must occur in all of those, and the reference's documents make up the
+            number.
+        threads: How many to use. The default is every core.
+        memory: The most to use, such as "600M".
+        progress: Called with a stage's name, the work done and the total.
     """
     require_range("--top", top, 1)
     require_range("--min-docs", min_docs, 1)

@@ -55,17 +55,18 @@ def phrases(
     The score is NPMI × log₂(1 + count), so it is high for a phrase that is both tight and common.
     The NPMI is that of the phrase's two sides, at the cut where it is lowest.
 
-    index: From `index` or `load_index`.
-    min_count: The fewest occurrences. The default is one in a million tokens, and at least 5.
-    top: List only so many. The default is all.
-    where: Read only documents that meet these conditions, such as "year<1880".
-    lemma: Use dictionary forms. The default is as the index was made.
-    pos: Every word must have one of these parts of speech, such as "ADJ,NOUN".
-    stopwords: No word may be one of these (a file, or a list).
-    min_docs: List only phrases that occur in this many documents.
-    threads: How many to use. The default is every core.
-    memory: The most to use, such as "600M".
-    progress: Called with a stage's name, the work done and the total.
+    Args:
+        index: From `index` or `load_index`.
+        min_count: The fewest occurrences. The default is one in a million tokens, and at least 5.
+        top: List only so many. The default is all.
+        where: Read only documents that meet these conditions, such as "year<1880".
+        lemma: Use dictionary forms. The default is as the index was made.
+        pos: Every word must have one of these parts of speech, such as "ADJ,NOUN".
+        stopwords: No word may be one of these (a file, or a list).
+        min_docs: List only phrases that occur in this many documents.
+        threads: How many to use. The default is every core.
+        memory: The most to use, such as "600M".
+        progress: Called with a stage's name, the work done and the total.
     """
     for option, value in [("--min-count", min_count), ("--top", top), ("--min-docs", min_docs)]:
         require_range(option, 1 if value is None else value, 1)
@@ -145,9 +146,9 @@ def _count_runs(scope: Scope, min_count: int) -> dict[int, Runs]:
     batches: dict[int, list[Runs]] = {length: [] for length in range(2, LONGEST + 2)}
     size = 0
     # Half of all pairs are common, but few runs of three. So those can vouch for the longer ones.
-    for length, longer in [(2, 0), (3, LONGEST + 1 - 3)]:
+    for length, longest in [(2, 2), (3, LONGEST + 1)]:
         counter = RunCounter(scope, length, SENTENCE, min_count, groups=None)
-        for runs in counter.count(np.array([min_count]), longer):
+        for runs in counter.count(np.array([min_count]), longer=longest - length):
             # If they do not fit, the rest are only measured, for advice that is right at once.
             size += _BYTES_PER_RUN * len(runs.counts)
             if size <= scope.resources.share(Lookup.RESULTS):

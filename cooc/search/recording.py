@@ -17,6 +17,7 @@ from cooc.storage.backlog import Backlog
 _REMEMBERED_VALUES = 2**17  # divided by the field's number, or by `_WELL_REMEMBERED_FIELDS`
 _WELL_REMEMBERED_FIELDS = 16
 _LONGEST_REMEMBERED = 64
+_DOCUMENTS_AT_ONCE = 2**16
 
 
 class DocumentRecorder:
@@ -90,8 +91,11 @@ class _FieldRecorder:
         self._new_values, self._codes = [""], list[int]()
         self._text_bytes = 0
         backlog.append(f"{self._prefix}_starts", [0])
-        for start in range(0, earlier_documents, 2**16):
-            backlog.append(f"{self._prefix}_codes", [0] * min(2**16, earlier_documents - start))
+        # The documents that came before this field did have the empty value.
+        for start in range(0, earlier_documents, _DOCUMENTS_AT_ONCE):
+            backlog.append(
+                f"{self._prefix}_codes", [0] * min(_DOCUMENTS_AT_ONCE, earlier_documents - start)
+            )
 
     def add(self, values: Sequence[str] | str, documents: int) -> None:
         if isinstance(values, str):

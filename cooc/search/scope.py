@@ -41,7 +41,7 @@ class WordBlock(NamedTuple):
 
     tokens: U32
     words: I32  # the id of each token's word, or UNLISTED
-    size: int  # without those
+    size: int  # how many tokens there are, without those that begin the next block
     document_numbers: I64
     document_sizes: I64
 

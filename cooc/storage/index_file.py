@@ -66,7 +66,8 @@ class IndexWriter:
 def load_index(path: StrPath) -> Index:
     """Open an index. Its text stays in the file, so it may be larger than memory.
 
-    path: A file that `index` made.
+    Args:
+        path: A file that `index` made.
     """
     path = Path(path)
     if path.is_dir() or (path.is_file() and not _is_archive(path)):

@@ -19,6 +19,7 @@ from cooc.vectors.algebra import unit_rows
 
 # A word with this share of the corpus counts half as much as a rare one, and `the` a fiftieth.
 _HALF_WEIGHT_SHARE = 1e-3
+_BYTES_PER_WORD = 32  # its weight and its scale, and the arrays that they are worked out in
 _BYTES_PER_CHARACTER = 64  # At worst every other character is a token: a string and its numbers.
 
 
@@ -48,7 +49,9 @@ def embed(
     rows = space.rows
     assert isinstance(rows, Vectors)
     resources = Resources.of(1, memory, progress).reserve(
-        space.fixed_bytes, f"The vocabulary of {space.name}", (Stream.WORDS, 32 * len(space))
+        space.fixed_bytes,
+        f"The vocabulary of {space.name}",
+        (Stream.WORDS, _BYTES_PER_WORD * len(space)),
     )
     scales = divide_or_zero(_weights(space) if weighted else 1.0, space.norms)
     settings = space.origin.build.tokens
