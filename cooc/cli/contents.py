@@ -164,18 +164,10 @@ def _as_typed(key: str, value: Any, briefly: bool) -> str:
         return str(value).lower()
     if isinstance(value, tuple):  # A window of (5, 5) is typed as 5.
         return ",".join(map(str, dict.fromkeys(value)))
-    if key in WORD_LISTS:
-        return _word_list(value, briefly)
+    if briefly and key in WORD_LISTS and (size := value.count(" ") + 1) > _LISTED_ENTRIES:
+        first = value.split(" ", _LISTED_ENTRIES)[:_LISTED_ENTRIES]
+        return f"{' '.join(first)} … ({size:,} words)"
     return str(round(value, 6) if isinstance(value, float) else value)
-
-
-def _word_list(entries: str, briefly: bool) -> str:
-    """Entries that come one on a line, on a single line. Commas part them if some have spaces."""
-    separator = ", " if " " in entries else " "
-    if briefly and (size := entries.count("\n") + 1) > _LISTED_ENTRIES:
-        first = entries.split("\n", _LISTED_ENTRIES)[:_LISTED_ENTRIES]
-        return f"{separator.join(first)} … ({size:,} {'words' if separator == ' ' else 'entries'})"
-    return entries.replace("\n", separator)
 
 
 COMMANDS = [show, vocab, info]

@@ -16,6 +16,7 @@ from cooc.base.arrays import I32, I64, Array
 from cooc.model.origin import Origin
 from cooc.model.paged import PAGE_BITS, PagedArray, distinct
 from cooc.model.rows import even_slices
+from cooc.model.settings import with_lists_on_one_line
 from cooc.model.vocabulary import Vocabulary
 
 _DOCUMENTS_AT_ONCE = 2**16
@@ -136,6 +137,6 @@ class Index:
             "text_bytes": len(self.array("text")),
             "fields": self.fields,
             "columns": self.columns,
-            **vars(settings.tokens),
+            **with_lists_on_one_line(vars(settings.tokens)),
             **vars(settings.reading),
         }

@@ -188,6 +188,12 @@ class Settings:
             )
 
 
+def with_lists_on_one_line(facts: dict[str, Any]) -> dict[str, Any]:
+    """For `info`. Spaces come between the entries, so a run of words is joined: `a new_york`."""
+    lists = {name: facts[name] for name in WORD_LISTS if facts.get(name)}
+    return facts | {name: text.replace(" ", "_").replace("\n", " ") for name, text in lists.items()}
+
+
 def parse_window(window: int | tuple[int, int] | str) -> tuple[int, int] | Literal["whole"]:
     if window == "whole":
         return "whole"

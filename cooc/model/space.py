@@ -10,7 +10,7 @@ from cooc.base.arrays import F32, F64, I64, Array, narrowed, read_only
 from cooc.base.errors import UsageError
 from cooc.model.origin import Kind, Origin
 from cooc.model.rows import Cells, Vectors
-from cooc.model.settings import WORD_LISTS
+from cooc.model.settings import with_lists_on_one_line
 from cooc.model.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -160,8 +160,4 @@ class Space:
             facts["total"] = sum(band.data.sum().item() for band in bands)
         if self.units is not None:
             facts["units"] = self.units
-        facts |= self.origin.facts()
-        for name in WORD_LISTS:
-            if facts.get(name):  # shown on one line, so a run of words is joined: `new_york`
-                facts[name] = facts[name].replace(" ", "_").replace("\n", " ")
-        return facts
+        return facts | with_lists_on_one_line(self.origin.facts())

@@ -116,3 +116,11 @@ def test_progress_bars_show_on_a_terminal_only():
 
 def test_quiet_leaves_only_errors():
     assert run("build", "-", "--quiet", stdin=b"a b").stderr == ""
+
+
+@pytest.mark.parametrize("make", [cooc.build, cooc.index])
+def test_info_cuts_a_long_list_short_only_in_a_table(make):
+    make(lines=["a b c"], phrases=[f"a {letter}" for letter in "bcdefghijklm"], output="file.npz")
+    whole = " ".join(f"a_{letter}" for letter in "bcdefghijklm")
+    assert dict(rows("info", "file.npz"))["phrases"] == whole
+    assert "a_j a_k … (12 words)" in run("info", "file.npz", "--format=table").stdout
