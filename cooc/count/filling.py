@@ -52,7 +52,7 @@ def _room_for_cells(cells: int) -> tuple[Array, Array]:
 def _empty_row(words: int) -> tuple[Array, ...]:
     """This thread's sums and three levels of marks. The kernels always leave them zeroed."""
     if getattr(_this_thread, "words", -1) < words:
-        # A mark of the first level is a bit for one word. Each of the next covers 64 times as many.
+        # There is a mark for each cell, each group of 64 cells, and each region of 64 groups.
         regions = words // 4096 + 1
         _this_thread.row = (
             np.zeros(4096 * regions),

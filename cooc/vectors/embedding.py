@@ -58,10 +58,14 @@ def embed(
     if space.origin.imported:  # Its tokenizer is not known, and this one suits most.
         settings = replace(settings, tokenizer="words")
 
+    # An entry is cut into words as the corpus was, so `so-called` may be a phrase of two.
+    entries = tokenize(settings.phrases.splitlines(), settings) if settings.phrases else []
+    phrases = {tuple(words) for words in entries if words}
+
     results = [np.zeros((0, rows.dims), np.float32)]
     done, room = 0, resources.share(Stream.RESULTS) // _BYTES_PER_CHARACTER
     for batch in _batches([texts] if isinstance(texts, str) else texts, room, rows.dims):
-        counts, words = _count_words(batch, settings)
+        counts, words = _count_words(batch, settings, phrases)
         ids = np.array([-1 if i is None else i for i in space.vocabulary.find(words)], np.int64)
         known, sums = np.flatnonzero(ids >= 0), np.zeros((len(batch), rows.dims))
         for band in even_slices(len(known), max(1, resources.band_cells // rows.dims)):
@@ -90,12 +94,13 @@ def _batches(texts: Iterable[str], characters: int, dims: int) -> Iterator[list[
         yield batch
 
 
-def _count_words(texts: list[str], settings: TokenSettings) -> tuple[csc_array, list[str]]:
+def _count_words(
+    texts: list[str], settings: TokenSettings, phrases: set[tuple[str, ...]]
+) -> tuple[csc_array, list[str]]:
     """How often each text has each word, and the words that the columns stand for."""
     tokens = tokenize(texts, settings, only_pos=settings.pos)
-    if settings.phrases:
-        phrases = {tuple(entry.split()) for entry in settings.phrases.splitlines()}
-        sizes = sorted({len(phrase) for phrase in phrases if phrase}, reverse=True)
+    if phrases:
+        sizes = sorted({len(phrase) for phrase in phrases}, reverse=True)
         tokens = [_join_phrases(words, phrases, sizes) for words in tokens]
     columns: dict[str, int] = {}
     places = [columns.setdefault(word, len(columns)) for word in chain.from_iterable(tokens)]

@@ -39,6 +39,13 @@ def test_phrases_are_joined():
     assert found == pytest.approx(expected, abs=1e-6)
 
 
+def test_a_phrase_is_cut_into_words_as_the_corpus_was():
+    lines = ["a so-called city is big", "york is old", "so-called york is new", "so it is called"]
+    space = cooc.svd(cooc.build(lines=lines, tokenizer="words", phrases=["so-called"]))
+    [expected] = naive.units([space["so_called"]])
+    assert cooc.embed(space, "So-called") == pytest.approx(expected, abs=1e-6)
+
+
 def test_imported_vectors_are_made_unit_and_punctuation_is_dropped():
     Path("glove.txt").write_text("tea 30 0\nmilk 0 1\n", "utf-8")
     found = cooc.embed(cooc.import_vectors("glove.txt"), "Tea, milk!")
