@@ -112,7 +112,8 @@ class Index:
         """Batches of documents, with the number of tokens in each document."""
         for batch in even_slices(self.document_count, _DOCUMENTS_AT_ONCE):
             starts = self.array("document_starts").read(batch.start, batch.stop + 1)
-            yield batch, np.diff(starts.astype(np.int64))
+            sizes: Array = np.diff(starts.astype(np.int64))
+            yield batch, sizes
 
     def field_array(self, name: str, array: str) -> PagedArray:
         """A field's `codes` (one for each document), or the `text` or `starts` of its values."""

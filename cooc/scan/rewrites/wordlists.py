@@ -67,7 +67,8 @@ class WordList:
         lines = (match[0] for match in re.finditer(".+", entries))
         number = 0
         while batch := list(islice(lines, _ENTRIES_AT_ONCE)):
-            readings, numbers = [], []
+            readings: list[str] = []
+            numbers: list[int] = []
             for entry, tokens in zip(batch, tokenize(batch, self._settings), strict=True):
                 as_one_token = "_".join(tokens), entry.replace(" ", "_"), *retyped(entry)
                 distinct = {" ".join(tokens), *as_one_token} - {""}
