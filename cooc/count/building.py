@@ -112,7 +112,8 @@ def build(
     options = setting_options(locals())
     resources = Resources.of(threads, memory, progress)
     if corpus is not None and not isinstance(corpus, Index):
-        corpus = index_among(corpus := as_paths(corpus)) or corpus
+        paths = as_paths(corpus)
+        corpus = index_among(paths) or paths
     if isinstance(corpus, Index):
         if scheduler or lines is not None or table is not None:
             raise UsageError("An index is counted by itself, and on this machine.")

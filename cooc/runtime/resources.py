@@ -19,6 +19,9 @@ Progress = Callable[[str, int, int | None], None]
 """Called with a stage's name, the work done and the total if that is known."""
 
 _LEAST_PER_THREAD = 32 * MIB  # With less, a thread's blocks and bands are too small to pay.
+_BYTES_PER_BLOCK_BYTE = 50  # the most that the scanner's arrays take for a byte of text
+_BYTES_PER_BAND_CELL = 96  # the most that a cell costs on its way through a thread
+MOST_BAND_CELLS = 2**19  # which fit the cache
 _MOST_MEMORY = 2**50  # More than any machine has, and its shares still fit NumPy's integers.
 # The rest is for what the system charges to a container too, such as output on its way to disk.
 _SHARE_OF_CONTAINER = 7 / 8
@@ -82,13 +85,15 @@ class Resources:
 
     @property
     def block_bytes(self) -> int:
-        """The text in a block. Its arrays take up to 50 times as much."""
-        return min(self.share(Scan.BLOCKS) // 50 // self.threads, self.most_block_bytes)
+        """The text in a block."""
+        affordable = self.share(Scan.BLOCKS) // self.threads // _BYTES_PER_BLOCK_BYTE
+        return min(affordable, self.most_block_bytes)
 
     @property
     def band_cells(self) -> int:
-        """The cells in a band. Each costs up to 96 bytes on its way, and 2¹⁹ fit the cache."""
-        return min(self.share(Count.BANDS) // self.threads // 96, 2**19)
+        """The cells in a band."""
+        affordable = self.share(Count.BANDS) // self.threads // _BYTES_PER_BAND_CELL
+        return min(affordable, MOST_BAND_CELLS)
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """`map` on threads. Items start in order, and only a few run ahead of the consumer."""

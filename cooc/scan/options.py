@@ -129,7 +129,7 @@ class Text:
         refuse_repeated_streams(everything)
         reader = partial(read_sources, found.sources)
         if lines is not None:
-            reader = partial(read_lines, _as_stream(lines))
+            reader = partial(read_lines, [lines] if isinstance(lines, str) else lines)
         elif documents is not None:
             reader = partial(read_documents, documents)
         elif table is not None:
@@ -151,7 +151,3 @@ class Text:
             if self._documents not in (0, files):
                 read = f"{many(self._documents, 'document')} from {read}"
             log.info(f"Read {read}" + (f", and skipped {self.skipped:,}." if self.skipped else "."))
-
-
-def _as_stream(lines: Strings) -> Iterable[str]:
-    return [lines] if isinstance(lines, str) else lines

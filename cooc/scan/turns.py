@@ -28,4 +28,6 @@ def queue() -> Iterator[Turn]:
     before: Future[None] = Future()
     before.set_result(None)
     while True:
-        yield Turn(before, before := Future())
+        turn = Turn(before, Future())
+        yield turn
+        before = turn.own

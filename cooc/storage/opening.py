@@ -84,9 +84,8 @@ def _migrate_word_lists(build: dict[str, Any]) -> None:
         if entries := build[name]:
             build[name] = entries.replace(" ", "\n")
             has_inner_period = any("." in entry[1:] for entry in entries.split())
-            if build["tokenizer"] == "korean" or (
-                build["tokenizer"] == "period" and has_inner_period
-            ):
+            tokenizer = build["tokenizer"]
+            if tokenizer == "korean" or (tokenizer == "period" and has_inner_period):
                 build["rules"] = 0
 
 

@@ -35,6 +35,7 @@ _MOST_NGRAMS = 200_000
 # Batches are of a fixed size and are added in order, so that sums always round the same way.
 BATCH_WORDS = 2**10
 
+_SORTING_BYTES_PER_WORD = 17  # its negated count, its place in the order, and a mask
 _HALF_TRUSTED = 40  # A word that was seen so often teaches half as much as a common one.
 _DOUBT = 0.5  # Added to an n-gram's total of trust, it makes a few rare teachers say less.
 
@@ -192,7 +193,7 @@ def vectors_by_spelling(space: Space, words: list[str], resources: Resources) ->
     resources = resources.reserve(
         space.fixed_bytes + len(words) * vector_bytes,
         f"Guessing from the spellings in {space.name}",
-        (Nearest.WORDS, 17 * len(space)),  # for sorting the words by count
+        (Nearest.WORDS, _SORTING_BYTES_PER_WORD * len(space)),
         (Nearest.BATCHES, word_bytes),
         (Nearest.ROWS, memory_per_thread(rows.dims)),
     )

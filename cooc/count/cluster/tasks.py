@@ -24,12 +24,11 @@ from cooc.readers.reading import read_sources
 from cooc.readers.selection import Matches
 from cooc.readers.sources import Source
 from cooc.runtime.allocator import reuse_freed_memory
-from cooc.runtime.resources import Resources
+from cooc.runtime.resources import MOST_BAND_CELLS, Resources
 from cooc.scan.interning import look_up
 from cooc.scan.pipeline import Pipeline
 
 Band = tuple[I64, I32, Array]  # indptr, indices and data
-_BAND_CELLS = 2**19  # as in a local build with ample memory
 
 
 class Summary(NamedTuple):
@@ -114,6 +113,6 @@ def count_band(band: tuple[slice, Window], segment: tuple[Any, ...]) -> Band:
 def sum_bands(band: tuple[slice, Window], *subtotals: Band, words: int) -> Band:
     rows, window = band
     addends = aligned((Cells(*subtotal) for subtotal in subtotals), words)
-    jobs = sum_jobs(addends, rows.stop - rows.start, words, window, _BAND_CELLS)
+    jobs = sum_jobs(addends, rows.stop - rows.start, words, window, MOST_BAND_CELLS)
     cells = Cells.stack([job() for job in jobs])
     return cells.indptr, cells.indices, cells.data
