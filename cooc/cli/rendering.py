@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from operator import itemgetter, length_hint
 from typing import Any
@@ -29,7 +29,7 @@ class Printer:
     """Prints rows as they come, in one of the four formats.
 
     `columns` are the names that CSV and JSON give. A table shows `titles[column]` where there is
-    one, and sets numbers and the `right_aligned` columns against the right edge.
+    one, and sets numbers against the right edge.
     """
 
     def __init__(
@@ -38,14 +38,12 @@ class Printer:
         style: str | None,
         columns: Sequence[str],
         titles: Mapping[str, str] | None = None,
-        right_aligned: Collection[str] = (),
     ) -> None:
         self.style = self.choose_style(style)
         self._on_terminal = sys.stdout.isatty()
         self._reporter = reporter
         self._columns = columns
         self._titles = titles or {}
-        self._right_aligned = right_aligned
         self._started = False
 
     @staticmethod
@@ -114,7 +112,6 @@ class Printer:
                 title=visible(self._titles.get(name, name)),
                 cells=[visible(self._one_line(value)) for value in values],
                 is_numeric=not any(isinstance(value, str | list) for value in values),
-                is_right_aligned=name in self._right_aligned,
             )
             for name, values in zip(self._columns, zip(*rows, strict=True), strict=True)
         ]

@@ -22,7 +22,6 @@ class Column:
     title: str
     cells: list[str]
     is_numeric: bool
-    is_right_aligned: bool
     width: int = field(init=False)
 
     def __post_init__(self) -> None:
@@ -78,7 +77,7 @@ def _draw(columns: list[Column], width: int, padding: int, colour: bool) -> str:
     for column in columns:
         table.add_column(
             Text(column.title),  # rich reads markup in a plain string, but not in a Text.
-            justify="right" if column.is_numeric or column.is_right_aligned else "left",
+            justify="right" if column.is_numeric else "left",
             style="" if column.is_numeric else "cyan",
             overflow="fold",
             width=column.width,

@@ -56,13 +56,13 @@ def test_no_rows_give_only_the_header_of_a_csv_file():
     assert found == ["", "", "\ufeffx,y\r\n", ""]
 
 
-def test_titles_and_alignment_are_for_tables_only():
+def test_titles_are_for_tables_only():
     arguments = ["left", "right", "score"], [("a", "b\nc", None), ("longer", "longer", 3)]
-    settings = {"titles": {"score": "logDice"}, "right_aligned": ["left"]}
+    settings = {"titles": {"score": "logDice"}}
     assert printed("table", *arguments, **settings).splitlines()[1:5] == [
-        "│   left │ right  │ logDice │",
+        "│ left   │ right  │ logDice │",
         "├────────┼────────┼─────────┤",
-        "│      a │ b c    │         │",
+        "│ a      │ b c    │         │",
         "│ longer │ longer │       3 │",
     ]
     for style in ("csv", "json"):
