@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[1]
 # Settings such as PYTHONUNBUFFERED would slow one side or the other.
 _ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
 _ENVIRONMENT |= {"PYTHONPATH": str(ROOT), "PYTHONUTF8": "1"}
-_MOST_RUNS, _ENOUGH_SECONDS = 9, 12
+_MOST_RUNS, _ENOUGH_SECONDS = 9, 5
 
 # A child inherits the peak memory of whatever starts it, so a small process does that.
 _LAUNCHER = """
