@@ -1,8 +1,8 @@
 """How a space was made: the settings of each step, and what became of the corpus."""
 
 import json
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
 
 from cooc.base.errors import DataError
 from cooc.model.settings import Settings, TokenSettings
@@ -15,8 +15,7 @@ _CONTENT_AND_MAKER = {
 }
 
 
-@dataclass(frozen=True)
-class CorpusFacts:
+class CorpusFacts(NamedTuple):
     files: int
     tokens: int  # including those of dropped words
     excluded_tokens: int  # dropped by --stopwords or --vocab
@@ -24,14 +23,12 @@ class CorpusFacts:
     pruned_tokens: int
 
 
-@dataclass(frozen=True)
-class PpmiSettings:
+class PpmiSettings(NamedTuple):
     smoothing: float
     shift: float
 
 
-@dataclass(frozen=True)
-class SvdSettings:
+class SvdSettings(NamedTuple):
     dims: int
     exponent: float
     add_contexts: bool
@@ -41,8 +38,7 @@ class SvdSettings:
     centred: bool = False
 
 
-@dataclass(frozen=True)
-class ImportFacts:
+class ImportFacts(NamedTuple):
     layout: str  # word2vec, word2vec-binary or glove
 
 
@@ -78,7 +74,14 @@ class Origin:
             )
 
     def as_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"build": self.build.as_dict()}
+        steps = {
+            "corpus": self.corpus,
+            "ppmi": self.ppmi,
+            "svd": self.svd,
+            "imported": self.imported,
+        }
+        facts = {name: step and step._asdict() for name, step in steps.items()}
+        return {"build": self.build.as_dict()} | facts
 
     def facts(self) -> dict[str, Any]:
         """Every setting that is known, by name, for `info`."""

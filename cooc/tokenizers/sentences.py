@@ -13,8 +13,7 @@ _ABBREVIATIONS = (
 )  # fmt: skip
 _NOT_AFTER_ABBREVIATION = "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS)
 _CLOSERS = r"""[)\]"'’”»_*」』）]*+"""
-_END = re.compile(
-    rf"""
+_END = rf"""(?x)
     [.!?。！？｡।॥؟۔።။។]
     (?: (?<=\.) (?= {_CLOSERS} (?: \s | $ | [가-힣] ))
         (?i: {_NOT_AFTER_ABBREVIATION} )
@@ -24,11 +23,9 @@ _END = re.compile(
       | (?<=[!?]) {_CLOSERS} (?= \s | $ | [가-힣\u3041-\u9fff] )
       | (?<![.!?]) [。！？]*+ {_CLOSERS}   # Other scripts need no space after their full stop.
     )
-    """,
-    re.VERBOSE,
-)
+"""
 
 
 def sentence_ends(text: str) -> list[int]:
     """The place after each sentence, in characters: [11, 17] for `Mr. Li ran. "Hi!" 3.5`."""
-    return [match.end() for match in _END.finditer(text)]
+    return [match.end() for match in re.finditer(_END, text)]
