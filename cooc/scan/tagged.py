@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
+from functools import lru_cache
+from itertools import compress, repeat
 
 import numpy as np
 
@@ -27,14 +28,11 @@ class TaggedTypes:
     @classmethod
     def of(cls, batches: Sequence[tuple[int, Tagged]], tokenizer: Tokenizer) -> "TaggedTypes":
         """Each batch comes after the place in the block at which its text starts."""
-        spelled: dict[tuple[str, ...], bytes] = {}
         types: list[bytes] = []
         for _, tagged in batches:
             columns = [tagged.words, tagged.lemmas, tagged.pos, tagged.tags]
-            tokens = list(zip(*(column for column in columns if column is not None), strict=True))
-            for token in set(tokens) - spelled.keys():
-                spelled[token] = _spell(token, tokenizer)
-            types += map(spelled.__getitem__, tokens)
+            tokens = zip(*(column for column in columns if column is not None), strict=True)
+            types += map(_as_type, tokens, repeat(tokenizer))
 
         kept = np.fromiter(map(bool, types), bool, len(types))
         starts = np.concatenate([place + tagged.starts for place, tagged in batches])
@@ -48,7 +46,8 @@ class TaggedTypes:
         return cls(Chunks.of(b" ".join(compress(types, kept))), starts[kept], ends[kept], sentences)
 
 
-def _spell(token: tuple[str, ...], tokenizer: Tokenizer) -> bytes:
+@lru_cache(maxsize=2**14)  # about 8 MB, for the types that come in every block
+def _as_type(token: tuple[str, ...], tokenizer: Tokenizer) -> bytes:
     """A token's type, or nothing if it is no word. A space inside a column becomes `_`."""
     columns = [*map(tokenizer.normalize, token[:2]), *token[2:]]
     columns = [_SPACES.sub("_", column.strip(SEPARATORS)) for column in columns]

@@ -4,6 +4,7 @@ A tagger's answer depends on how much text it sees. So passages are cut by the t
 never where a block or a shard happens to end.
 """
 
+import gc
 import io
 import re
 from collections.abc import Iterable, Iterator
@@ -18,6 +19,7 @@ from cooc.model.documents import Documents, Tagged
 from cooc.model.settings import TokenSettings
 from cooc.readers.cutting import SEPARATORS
 from cooc.readers.decoding import check_utf8
+from cooc.runtime.blas import ONE_THREAD
 from cooc.runtime.resources import Resources
 from cooc.scan.places import in_bytes
 from cooc.tokenizers import tokenizer_for
@@ -33,6 +35,7 @@ _LINE = re.compile(r"(?:[^ \n]++ *+){1,1000}")
 _WRAPPED_LINES = re.compile(r"(?:[^ \n]++(?:(?<![.!?。！？」\"”]) *+\n(?= *+[^ \n]))? *+){1,1000}")
 # Starting processes takes seconds, so a corpus of fewer batches than this is tagged here.
 _BATCHES_WORTH_PROCESSES = 8
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # A batch is many small tuples, and none is in a cycle.
 
 
 def tag_documents(
@@ -50,7 +53,10 @@ def tag_documents(
     from loky import ProcessPoolExecutor
 
     processes = ProcessPoolExecutor(
-        copies, env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+        copies,
+        initializer=gc.set_threshold,
+        initargs=(_OBJECTS_BETWEEN_COLLECTIONS,),
+        env=ONE_THREAD,
     )
     try:
         waiting = replace(resources, threads=copies + 1)  # The extra one keeps a batch in hand.
