@@ -8,7 +8,7 @@ from cooc.model.space import Space
 from cooc.query.cosines import BYTES_PER_TAKEN_CELL
 from cooc.query.queries import Queries, Search
 from cooc.query.shortlists import BYTES_PER_WAITING_ANSWER, shortlist_bytes
-from cooc.runtime.budget import Nearest
+from cooc.runtime.budget import LEAST_SHARED, Nearest
 from cooc.runtime.resources import Resources
 
 # Arrays with an entry for each word: the queries' ids and least counts, and the allowed words.
@@ -34,8 +34,10 @@ def reserve(
     longest_row = _longest_row_bytes(space.rows)
     one_query = (longest_row if query_bytes is None else query_bytes) + shortlist_bytes(space, top)
     word_arrays = (_BYTES_PER_WORD + _BYTES_PER_WORD_AND_BATCH) * len(space)
+    # That query is a batch, so only what the batches' share may lack is set aside for it.
+    beyond_share = max(0, one_query + longest_row - int(Nearest.BATCHES * LEAST_SHARED))
     return resources.reserve(
-        space.fixed_bytes + word_arrays + one_query + longest_row,
+        space.fixed_bytes + word_arrays + beyond_share,
         f"Searching {space.name} with --top {min(top, len(space))}",
     )
 

@@ -21,6 +21,8 @@ LEAST_LIMIT = _PROCESS_BYTES + _LEAST_SPARE
 # The smallest budget may spend this much of its spare memory on fixed costs, so that a small file
 # opens within it.
 _LEEWAY = 16 * MIB
+LEAST_SHARED = _LEAST_SPARE - _LEEWAY
+"""What every job has left for its shares."""
 
 
 class Stage:
@@ -134,7 +136,7 @@ class Budget:
         one call, so that a refusal advises a size that is enough for every one of them.
         """
         rest = replace(self, fixed=self.fixed + size)
-        least = max([_LEAST_SPARE - _LEEWAY, *(needed / share for share, needed in needs)])
+        least = max([LEAST_SHARED, *(needed / share for share, needed in needs)])
         if rest.spare < least:
             raise DataError(
                 f"{what} does not fit in --memory {format_size(self.limit)}. "
