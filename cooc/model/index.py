@@ -1,6 +1,6 @@
 """An index: a corpus as it was written, with its tokens, documents and fields.
 
-docs/concordance.md describes the arrays. A *position* counts tokens from the start of the corpus,
+docs/file-format.md describes the arrays. A *position* counts tokens from the start of the corpus,
 and a *place* counts bytes of its text.
 """
 
