@@ -94,7 +94,7 @@ def svd(
         return_freed_memory()
         with single_threaded_blas():
             refiner = Refiner(vectors, space.vocabulary, resources)
-        settings, bands = replace(settings, spelling=refiner.spelling_weight), refiner.bands()
+        settings, bands = settings._replace(spelling=refiner.spelling_weight), refiner.bands()
     else:
         bands = projected()
     origin = replace(origin, svd=settings)
