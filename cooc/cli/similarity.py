@@ -188,7 +188,7 @@ def analogy(
 
     \b
     Example:
-      cooc analogy matrix.svd.npz man king woman
+      cooc analogy matrix.svd.npz paris france rome
     """
     from cooc.query.lookup import resolve_groups
 
