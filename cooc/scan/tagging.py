@@ -42,7 +42,7 @@ def tag_documents(
     documents: Iterable[Documents], tagger: Tagger, resources: Resources, copies: int
 ) -> Iterator[Documents]:
     """The same documents in NFC, with their tokens. Up to `copies` of the model run at once."""
-    batches = _whole_passages(documents, _WRAPPED_LINES if tagger.joins_lines else _LINE)
+    batches = _whole_passages(documents, _passage_pattern(tagger))
     first = list(islice(batches, _BATCHES_WORTH_PROCESSES))
     tag = partial(_tag_batch, tagger.settings, resources.threads)
     if copies == 1 or len(first) < _BATCHES_WORTH_PROCESSES:
@@ -65,6 +65,10 @@ def tag_documents(
         )
     finally:
         processes.shutdown(kill_workers=True)
+
+
+def _passage_pattern(tagger: Tagger) -> re.Pattern[str]:
+    return _WRAPPED_LINES if tagger.joins_lines else _LINE
 
 
 def _whole_passages(
@@ -102,7 +106,7 @@ def _tag_batch(settings: TokenSettings, threads: int, batch: Documents) -> Docum
     edges = [0, *batch.starts.tolist(), len(batch.text)]
     texts = [_plain(batch.text[start:end]) for start, end in pairwise(edges)]
     whole, text_starts = "".join(texts), offsets(np.array([len(text) for text in texts]))
-    pattern = _WRAPPED_LINES if tagger.joins_lines else _LINE
+    pattern = _passage_pattern(tagger)
     passages = [
         found
         for start, end in pairwise(text_starts.tolist())
