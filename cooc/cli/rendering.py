@@ -20,6 +20,8 @@ _CHARACTERS_PER_WRITE = 2**20
 _USUAL_COLUMNS = 8  # Wider rows come fewer at a time.
 _PLAIN_FORMS = {str: "%s", int: "%d", float: "%.6f"}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
+# A sign before one of these starts no formula: -3, +1, -0.5, -4,5, -1,234.5, -1e-5 or -20%.
+_SIGNED_NUMBER = re.compile(r"[+-](\d+(,\d{3})*([.,]\d+)?|\.\d+)([eE][+-]?\d+)?%?", re.ASCII)
 # Besides LF, these end a line for some readers, such as Python's `splitlines`.
 _RARE_LINE_ENDS = "\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 _TAB_OR_LINE_END = re.compile(f"\r\n|[\t\n{_RARE_LINE_ENDS}]")
@@ -123,7 +125,7 @@ class Printer:
 
     def _spreadsheet_text(self, value: Any) -> str:
         text = visible(_as_text(value)) if self._on_terminal else _as_text(value)
-        is_formula = not isinstance(value, int | float) and text.startswith(_FORMULA_STARTS)
+        is_formula = text.startswith(_FORMULA_STARTS) and not _SIGNED_NUMBER.fullmatch(text)
         return "'" + text if is_formula else text
 
 

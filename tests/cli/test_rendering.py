@@ -51,6 +51,27 @@ def test_csv_and_json_keep_tabs_and_line_ends():
     assert json.loads(printed("json", ["x", "y"], [row])) == {"x": row[0], "y": -1.5}
 
 
+def test_csv_guards_formulas_but_not_numbers():
+    numbers = ["-3", "+1", "-0.5", "-.5", "-4,5", "-1,234.5", "-1E-5", "-20%"]
+    formulas = [
+        "=3",
+        "@3",
+        "-",
+        "-3+4",
+        "-3-4",
+        "-E5",
+        "-1e",
+        "-inf",
+        "-3\n=4",
+        "－3",
+        "-３",
+        "\t3",
+    ]
+    text = printed("csv", ["x"], [(cell,) for cell in numbers + formulas])
+    _, *cells = (cell for [cell] in csv.reader(io.StringIO(text, newline="")))
+    assert cells == numbers + [f"'{formula}" for formula in formulas]
+
+
 def test_no_rows_give_only_the_header_of_a_csv_file():
     found = [printed(style, ["x", "y"], []) for style in ("table", "tsv", "csv", "json")]
     assert found == ["", "", "\ufeffx,y\r\n", ""]
