@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cooc.base.arguments import public
-from cooc.base.errors import require_range
+from cooc.base.errors import UsageError, require_range
 from cooc.base.ranking import best
 from cooc.model.space import Space
-from cooc.query.lookup import resolve_groups
+from cooc.query.lookup import quoted, resolve_groups
 from cooc.query.similarity import Neighbour
 
 CONTEXTS_SHOWN = 5
@@ -33,7 +33,8 @@ def explain(
 
     Args:
         space: The counts or PPMI weights that were searched.
-        neighbours: Rows from `similar` or `similar_all`, whose queries are single words.
+        neighbours: Rows from `similar` or `similar_all`, whose queries are single words, and not
+            sums or vectors.
         top: How many contexts to give in each row.
     """
     require_range("--top", top, 1)
@@ -41,12 +42,22 @@ def explain(
 
     def in_batches(rows: Iterator[Neighbour]) -> Iterator[Explained]:
         while batch := list(islice(rows, _ROWS_AT_ONCE)):
-            words = [[row.query, row.word] for row in batch]
+            words = map(_two_words, batch)
             pairs = resolve_groups(space, words, 2, need_contexts=False).tolist()
             for row, (a, b) in zip(batch, pairs, strict=True):
                 yield Explained(*row, shared_contexts(space, a, b, top))
 
     return in_batches(iter(neighbours))  # An inner generator lets the checks above run at once.
+
+
+def _two_words(row: Neighbour) -> list[str]:
+    if " " in row.query:  # as in "king - man" or "vector 0", but in no word
+        raise UsageError(
+            f"explain lists the contexts that two words share, and {quoted(row.query)} is not one "
+            "word. Give it rows from similar(space, words), not those for a vector or for "
+            "positive= and negative=."
+        )
+    return [row.query, row.word]
 
 
 def shared_contexts(space: Space, a: int, b: int, top: int = CONTEXTS_SHOWN) -> list[str]:

@@ -228,3 +228,17 @@ def test_explain_lists_the_largest_terms_of_the_cosine(prose):
     for row in cooc.explain(weights, cooc.similar(weights, "class"), top=4):
         terms = row_of["class"] * row_of[row.word]
         assert row.contexts == [weights.words[i] for i in np.argsort(-terms)[:4]]
+
+
+def test_explain_refuses_queries_that_are_not_one_word():
+    space = cooc.build(lines=["a vector is a row", "a word is a column"])
+    for query in [
+        {"positive": ["row", "word"]},
+        {"positive": "row", "negative": "word"},
+        {"negative": "word"},
+        {"words": space["row"]},  # which must not be explained as the word `vector`
+    ]:
+        with pytest.raises(cooc.UsageError, match="is not one word.*positive="):
+            list(cooc.explain(space, cooc.similar(space, **query)))
+    [row] = cooc.explain(space, cooc.similar(space, positive="vector", top=1))
+    assert (row.word, row.contexts) == ("word", ["a", "is"])
