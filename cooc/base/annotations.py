@@ -41,10 +41,21 @@ def checked(name: str, value: Any, hint: Any) -> Any:
         return _convert(name, value, hint)
     except _MisfitError as misfit:
         wrong, wanted = misfit.args[0], _describe(hint)
-    raise UsageError(f"{name} must be {wanted}, not {_quote(wrong)}.{_advice(wrong, wanted)}")
+    advice = _advice_on_text(name, wrong) or _advice_on_files(wrong, wanted)
+    raise UsageError(f"{name} must be {wanted}, not {_quote(wrong)}.{advice}")
 
 
-def _advice(wrong: Any, wanted: str) -> str:
+def _advice_on_text(name: str, wrong: Any) -> str:
+    """Which parameter of `build` and `index` takes what the caller gave to another."""
+    parameter = name.removeprefix("Each of ")
+    if parameter in ("corpus", "lines", "documents") and _is_table(wrong):
+        return " Give a data frame as table=, and name its column with text=."
+    if parameter in ("corpus", "lines") and _is_list(wrong):
+        return " Give lists of tokens as documents=."
+    return ""
+
+
+def _advice_on_files(wrong: Any, wanted: str) -> str:
     """How to get a Space or an Index from what the caller has."""
     if "Space" not in wanted and "Index" not in wanted:
         return ""
@@ -152,9 +163,13 @@ def _is_number(value: Any) -> bool:
     return is_real and (abs(value) <= sys.float_info.max or abs(value) == math.inf)
 
 
+def _is_table(value: Any) -> bool:
+    return hasattr(type(value), "columns")
+
+
 def _is_list(value: Any) -> bool:
     """Looping over a dict or a DataFrame gives its keys, which is never what the caller meant."""
-    is_keyed = isinstance(value, Mapping) or hasattr(type(value), "columns")
+    is_keyed = isinstance(value, Mapping) or _is_table(value)
     is_text = isinstance(value, str | bytes | bytearray)
     is_file = hasattr(type(value), "require_unchanged")
     return isinstance(value, Iterable) and not (is_keyed or is_text or is_file)

@@ -107,6 +107,19 @@ def test_common_slips(hello, call, message):
         call(hello)
 
 
+@pytest.mark.parametrize("function", [cooc.build, cooc.index])
+def test_text_in_the_wrong_parameter_is_pointed_to_the_right_one(function):
+    for parameter in ("corpus", "lines", "documents"):
+        with pytest.raises(cooc.UsageError, match="Give a data frame as table="):
+            function(**{parameter: Frame()})
+    for parameter in ("corpus", "lines"):
+        for tokens in ([["a", "b"]], iter([("a", "b")]), np.array([["a", "b"]])):
+            with pytest.raises(cooc.UsageError, match="Give lists of tokens as documents="):
+                function(**{parameter: tokens})
+        with pytest.raises(cooc.UsageError, match=r"not 7\.$"):
+            function(**{parameter: [7]})
+
+
 @pytest.mark.parametrize(
     ("written", "in_python"),
     [
