@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from cooc.base.errors import DataError, UsageError
 
@@ -30,6 +30,8 @@ _WITH_DECIMAL_COMMA = re.compile(r"[+-]?(\d+|[1-9]\d{0,2}([. ]\d{3})+),\d+(e[+-]
 _WITH_DOTS_IN_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3}){2,}")
 _MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 _WITH_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([, '’]\d{3})+(\.\d+)?")
+# The first number in some text, such as `4 stars` or `★4`. The dash in `ch-4` is no sign.
+_INNER_NUMBER = re.compile(r"((?<!\S)[+-])?\d+([.,]\d+)*")
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _TIME = r"(?:(?:T|,?\ +)(?P<hour>\d\d?):(?P<rest>\d\d.*))?"
@@ -44,8 +46,16 @@ _DATES = (
     rf"{_DAY}[- ]{_MONTH_NAME}[- ]{_ANY_YEAR}",  # 8 January 2014, 8-Jan-14
     rf"{_MONTH_NAME} {_DAY},? {_YEAR}",  # Jan 8, 2014
 )
-_YEAR_OR_MONTH = re.compile(r"\d{4}(-\d\d)?")
+_YEAR_OR_MONTH = re.compile(r"\d{4}(-0[1-9]|-1[0-2])?")
 _SERIAL_DATE = re.compile(r"\d{5,}(\.\d+)?")  # a spreadsheet's days, or Unix's seconds
+
+
+class _Wanted(NamedTuple):
+    """One of a condition's values, with every way to read it."""
+
+    text: str
+    numbers: list[Decimal]
+    dates: list[str]  # These may also be a year or a month, as 2014-01 is.
 
 
 @dataclass(frozen=True)
@@ -67,7 +77,7 @@ class Condition:
     def select(self, values: Sequence[str]) -> list[bool]:
         """`holds` for values of one column, where `4,5` shows that `25.000` may not be 25."""
         verdicts = list(map(self.holds, values))
-        if self.operator in _ORDERS and not re.search(r"\d", self.values[0]):
+        if self.operator in _ORDERS and not _has_digit(self.values[0]):
             # `rating<four` is a mistake, but `title<M` may well meet the title 1984.
             filled = [value for value in map(tidy, values) if value.lower() not in _MISSING]
             if len(filled) > 1 and all(map(_numbers, filled)):
@@ -79,41 +89,82 @@ class Condition:
         return verdicts
 
     @cached_property
-    def _wanted(self) -> list[tuple[str, list[Decimal], list[str]]]:
-        return [(value, _numbers(value), _dates(value)) for value in self.values]
+    def _wanted(self) -> list[_Wanted]:
+        return [
+            _Wanted(
+                text, _numbers(text), [text] if _YEAR_OR_MONTH.fullmatch(text) else _dates(text)
+            )
+            for text in self.values
+        ]
 
-    def _compare(
-        self,
-        value: str,
-        wanted: tuple[str, list[Decimal], list[str]],
-        test: Callable[[Any, Any], bool],
-    ) -> bool:
+    def _compare(self, value: str, wanted: _Wanted, test: Callable[[Any, Any], bool]) -> bool:
         text, numbers, dates = wanted
         if value == text:
             return test(value, text)
-        if not value or ((numbers or dates) and value.lower() in _MISSING):
+        if not value:
             return False
         if numbers and (ours := _numbers(value)):
             return self._agreed(value, {test(a, b) for a in ours for b in numbers})
         if text.lower() in ("true", "false"):  # Spreadsheets write TRUE, and JSON true.
             return test(value.lower(), text.lower())
         # Dates are put in the form whose order as text is their order in time.
-        if text[:1].isdigit() and (days := _dates(value)):
-            if ":" not in text and (dates or _YEAR_OR_MONTH.fullmatch(text)):
-                # A day, month or year means all of it, so what is finer is cut off.
-                days = [day[: len(dates[0] if dates else text)] for day in days]
-            return self._agreed(value, {test(a, b) for a in days for b in dates or [text]})
-        if dates and _SERIAL_DATE.fullmatch(value):
+        if dates and (days := _dates(value) or self._first_and_last_day(value, text)):
+            if ":" not in text:  # A day, month or year means all of it, so what is finer goes.
+                days = [day[: len(dates[0])] for day in days]
+            return self._agreed(value, {test(a, b) for a in days for b in dates})
+        if dates and not _YEAR_OR_MONTH.fullmatch(text) and _SERIAL_DATE.fullmatch(value):
             raise DataError(
                 f"'{self}' asks for a date, but a document has the number {value}. "
                 "Save the dates as 2014-12-31, or compare with a number."
             )
-        if self.operator in _ORDERS and not numbers and re.search(r"\d", text) and _numbers(value):
+        return self.operator in _ORDERS and self._order_text(value, wanted, test)
+
+    def _first_and_last_day(self, value: str, text: str) -> list[str]:
+        """Of a value that is a year or a month. It never equals a date within it."""
+        is_comparable = self.operator in _ORDERS or len(text) < len(value)
+        if not (is_comparable and _YEAR_OR_MONTH.fullmatch(value)):
+            return []
+        return [value + day[len(value) :] for day in ("YYYY-01-01", "YYYY-12-31")]
+
+    def _order_text(self, value: str, wanted: _Wanted, test: Callable[[Any, Any], bool]) -> bool:
+        """For two values that are not both numbers or both dates.
+
+        The order of text is wrong for either of those: it puts `10 stars` before 4.
+        """
+        if wanted.numbers or wanted.dates:
+            if _has_digit(value):
+                raise self._unreadable(value, wanted)
+            return False  # `NA` or `unknown` is neither less nor more.
+        if not _has_digit(wanted.text):
+            return test(value, wanted.text)
+        if _numbers(value):
             raise self._needs_number(value)
-        return test(value, text)
+        if _dates(value):
+            raise DataError(
+                f"In '{self}', {wanted.text!r} is not a date, but {self.field} holds dates such "
+                f"as {value}. Compare with one such as 2014-12-31, 2014-12 or 2014."
+            )
+        (unit, ours), (wanted_unit, theirs) = map(_unit_and_numbers, (value, wanted.text))
+        if unit == wanted_unit and ours and theirs:
+            return self._agreed(value, {test(a, b) for a in ours for b in theirs})
+        if value.lower() in _MISSING and theirs:
+            return False
+        return test(value, wanted.text)
+
+    def _unreadable(self, value: str, wanted: _Wanted) -> DataError:
+        kind, advice = "date", "Save the dates as 2014-12-31."
+        if wanted.numbers:
+            kind, advice = "number", "Save the field as plain numbers"
+            if len(_INNER_NUMBER.findall(value)) == 1:
+                alike = _INNER_NUMBER.sub(wanted.text, value[:40])
+                advice += f", or write the condition like it: '{self.field}{self.operator}{alike}'"
+            advice += "."
+        return DataError(
+            f"'{self}' compares {kind}s, but a document's {self.field} is {value[:40]!r}, which "
+            f"is not read as a {kind}. {advice}"
+        )
 
     def _needs_number(self, value: str) -> DataError:
-        """In the order of text, 10 would come before `4점`."""
         return DataError(
             f"In '{self}', {self.values[0]!r} is not a number, but {self.field} holds numbers "
             f"such as {value}. Compare with a plain number, such as 4 or 2.5."
@@ -215,6 +266,18 @@ def _numbers(value: str) -> list[Decimal]:
     if _WITH_THOUSANDS.fullmatch(value):
         spellings.append(re.sub("[, '’]", "", value))
     return list(map(Decimal, spellings))
+
+
+def _has_digit(text: str) -> bool:
+    return bool(re.search(r"\d", text))
+
+
+def _unit_and_numbers(value: str) -> tuple[tuple[str, ...], list[Decimal]]:
+    """The text on each side of the first number, and that number: `4 Stars` has "" and "stars"."""
+    if not (match := _INNER_NUMBER.search(value)):
+        return (), []
+    sides = value[: match.start()], value[match.end() :]
+    return tuple(map(field_key, sides)), _numbers(match[0])
 
 
 def _dates(value: str) -> list[str]:

@@ -18,6 +18,13 @@ from cooc.runtime.resources import Resources
     [
         ("n<=4", ["4", " 4.0", "-1", "3,5", "４", "−2", "$3"], ["10", "10,0", "", "-", "1e3"]),
         ("n > 4", ["10", "1,234.5", "1.234,5", "1 000", "1.000.000"], ["4", "", "NA", "n/a"]),
+        ("n>4", ["5"], ["unknown", "없음"]),
+        ("n<=4점", ["4점", "3.5점", "-1점", "2 점"], ["10점", "4.25점", "", "NA"]),
+        ("n>4 stars", ["10 Stars", "5 stars"], ["1 star", "4 stars", "n/a"]),
+        ("n<★9", ["★2"], ["★10"]),
+        ("n<=4/10", ["3/10"], ["10/10"]),
+        ("a<ch-9.txt", ["ch-2.txt", "b.txt"], ["ch-10.txt", "d.txt"]),
+        ("a=4", ["4"], ["4a"]),
         ("n=7|8", ["7", "007", "8.0"], ["78", ""]),
         ("n!=7|8", ["9", "", "seven"], ["7.0", "8"]),
         ("n=12345678901234567891", ["12345678901234567891"], ["12345678901234567892"]),
@@ -37,6 +44,11 @@ from cooc.runtime.resources import Resources
         ("d>2014-01-08 00:00", ["2014-01-08T10:00:00"], ["2014-01-08"]),
         ("d<=2014-01", ["2014-01-31T10:00:00"], ["2014-02-01"]),
         ("d=2014", ["2014-12-31", "2014"], ["2015-01-01"]),
+        ("d>Jan 9, 2014", ["2014-01-10", "Feb 1, 2014"], ["2014-01-08", "Mar 1, 2013", "unknown"]),
+        ("d<=2014", ["2014-12"], ["2015-01"]),
+        ("d=2014", ["2014-12"], ["2015-01"]),
+        ("d>=2014-01-01", ["2014", "2014-01"], ["2013", "2013-12"]),
+        ("d=2014-01-01", ["2014-01-01"], ["2014", "2014-01"]),
         ("d<2015", ["2014-12-31T23:59", "2014-12"], ["2015-01-01"]),
         ("d>2014-01-08 09:30", ["2014-01-08T10:00", "8 Jan 2014 1:00 PM"], ["2014-01-08 9:30:00"]),
     ],
@@ -54,6 +66,7 @@ def test_conditions(condition, kept, dropped):
         ("d<2014-02-01", ["01/03/2014"]),
         ("d<2014-02-01", ["13/01/15"]),
         ("d<2014-02-01", ["41647"]),
+        ("d<2014-02-01", ["2014"]),
     ],
 )
 def test_ambiguous_values_are_refused(condition, values):
@@ -85,6 +98,29 @@ def test_all_conditions_must_hold():
 def test_numbers_are_not_ordered_against_text(value):
     message = error(write("a.csv", TABLE), where=f"rating<={value}")
     assert f"{value!r} is not a number, but rating holds numbers such as 10." in message
+
+
+@pytest.mark.parametrize(
+    ("condition", "value", "message"),
+    [
+        ("n<=4", "10점", "n is '10점', which is not read as a number.*'n<=4점'"),
+        ("n>4", "4 stars", "not read as a number.*'n>4 stars'"),
+        ("n<=4", "2014-04-05", r"not read as a number. Save the field as plain numbers\.$"),
+        ("year<1850", "c. 1900", "not read as a number.*'year<c. 1850'"),
+        ("d<2014-02-01", "March 2013", "'March 2013', which is not read as a date"),
+        ("d<2014/2", "2014-01-08", "'2014/2' is not a date, but d holds dates"),
+    ],
+)
+def test_text_is_not_ordered_against_a_number_or_date(condition, value, message):
+    with pytest.raises(cooc.DataError, match=message):
+        parse_condition(condition).holds(value)
+
+
+def test_ratings_with_a_unit_in_an_index():
+    index = cooc.index(write("a.csv", "rating,text\n10점,good\n2점,bad"))
+    with pytest.raises(cooc.DataError, match="'rating<=4점'"):
+        cooc.freq(index, where="rating<=4")
+    assert [row.term for row in cooc.freq(index, where="rating<=4점")] == ["bad"]
 
 
 def test_a_title_may_be_a_number():
