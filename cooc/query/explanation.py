@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from cooc.base.arguments import public
-from cooc.base.errors import UsageError, require_range
+from cooc.base.errors import UsageError, WordError, require_range
 from cooc.base.ranking import best
 from cooc.model.space import Space
 from cooc.query.lookup import quoted, resolve_groups
-from cooc.query.similarity import Neighbour
+from cooc.query.similarity import Neighbour, cosine
 
 CONTEXTS_SHOWN = 5
 _ROWS_AT_ONCE = 2**14  # Words are looked up far faster together.
@@ -42,7 +42,7 @@ def explain(
 
     def in_batches(rows: Iterator[Neighbour]) -> Iterator[Explained]:
         while batch := list(islice(rows, _ROWS_AT_ONCE)):
-            words = map(_two_words, batch)
+            words = [_two_words(space, row) for row in batch]
             pairs = resolve_groups(space, words, 2, need_contexts=False).tolist()
             for row, (a, b) in zip(batch, pairs, strict=True):
                 yield Explained(*row, shared_contexts(space, a, b, top))
@@ -50,14 +50,23 @@ def explain(
     return in_batches(iter(neighbours))  # An inner generator lets the checks above run at once.
 
 
-def _two_words(row: Neighbour) -> list[str]:
-    if " " in row.query:  # as in "king - man" or "vector 0", but in no word
+def _two_words(space: Space, row: Neighbour) -> list[str]:
+    # No word has a space in it, as the labels "king - man" and "vector 0" do.
+    if " " in row.query or (row.query == "vector" and not _has_cosine_of_words(space, row)):
         raise UsageError(
             f"explain lists the contexts that two words share, and {quoted(row.query)} is not one "
             "word. Give it rows from similar(space, words), not those for a vector or for "
             "positive= and negative=."
         )
     return [row.query, row.word]
+
+
+def _has_cosine_of_words(space: Space, row: Neighbour) -> bool:
+    """Only the score tells the label of a lone vector from the word `vector`."""
+    try:
+        return cosine(space, row.query, row.word) == row.score
+    except WordError:
+        return False
 
 
 def shared_contexts(space: Space, a: int, b: int, top: int = CONTEXTS_SHOWN) -> list[str]:

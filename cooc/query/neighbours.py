@@ -98,8 +98,8 @@ class Asker:
 
     def vectors(self, vectors: Array) -> Iterator[Found]:
         """One vector or a row for each of several. They count as words that are well attested."""
-        vectors = _checked_vectors(self.space, vectors)
-        labels = [f"vector {n}" for n in range(len(vectors))]  # which no word can be taken for
+        is_single, vectors = vectors.ndim == 1, _checked_vectors(self.space, vectors)
+        labels = ["vector"] if is_single else [f"vector {n}" for n in range(len(vectors))]
         nothing = np.full(len(vectors), _NO_WORD)
         counts = np.full(len(vectors), self.space.counts.max())
         rows = Vectors(vectors) if self.space.kind == "svd" else _as_cells(vectors)

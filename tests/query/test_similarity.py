@@ -238,7 +238,7 @@ def test_explain_refuses_queries_that_are_not_one_word():
         {"negative": "word"},
         {"words": space["row"]},  # which must not be explained as the word `vector`
     ]:
-        with pytest.raises(cooc.UsageError, match="is not one word.*positive="):
+        with pytest.raises(cooc.UsageError, match=r"is not one word.*positive="):
             list(cooc.explain(space, cooc.similar(space, **query)))
     [row] = cooc.explain(space, cooc.similar(space, positive="vector", top=1))
     assert (row.word, row.contexts) == ("word", ["a", "is"])
