@@ -1,20 +1,26 @@
 """`embed`: a vector for a whole text, from the vectors of its words."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 from scipy.sparse import csc_array
 
 from cooc.base.arguments import public
 from cooc.base.arrays import F32, F64, divide_or_zero
+from cooc.model.corpus import BREAK_BITS
 from cooc.model.rows import Vectors, even_slices
-from cooc.model.settings import TokenSettings
+from cooc.model.settings import ReadingSettings, Settings
 from cooc.model.space import Space
+from cooc.readers.cutting import in_batches
+from cooc.readers.reading import read_documents
 from cooc.runtime.budget import Stream
 from cooc.runtime.resources import Progress, Resources
-from cooc.tokenizers.queries import tokenize
+from cooc.scan.pipeline import Pipeline
+from cooc.scan.rewrites.selection import select_words
+from cooc.tokenizers import tokenizer_for
+from cooc.tokenizers.lemmas import languages_with_lemmas
+from cooc.tokenizers.protocols import Tagger
 from cooc.vectors.algebra import unit_rows
 
 # A word with this share of the corpus counts half as much as a rare one, and `the` a fiftieth.
@@ -54,18 +60,14 @@ def embed(
         (Stream.WORDS, _BYTES_PER_WORD * len(space)),
     )
     scales = divide_or_zero(_weights(space) if weighted else 1.0, space.norms)
-    settings = space.origin.build.tokens
-    if space.origin.imported:  # Its tokenizer is not known, and this one suits most.
-        settings = replace(settings, tokenizer="words")
-
-    # An entry is cut into words as the corpus was, so `so-called` may be a phrase of two.
-    entries = tokenize(settings.phrases.splitlines(), settings) if settings.phrases else []
-    phrases = {tuple(words) for words in entries if words}
+    settings = _settings_for_text(space)
 
     results = [np.zeros((0, rows.dims), np.float32)]
     done, room = 0, resources.share(Stream.RESULTS) // _BYTES_PER_CHARACTER
-    for batch in _batches([texts] if isinstance(texts, str) else texts, room, rows.dims):
-        counts, words = _count_words(batch, settings, phrases)
+    as_stream = [texts] if isinstance(texts, str) else texts
+    row_cost = rows.dims // 2  # A text's row of sums costs as much as so many characters.
+    for batch in in_batches(as_stream, room, lambda text: len(text) + row_cost):
+        counts, words = _count_words(batch, settings, resources)
         ids = np.array([-1 if i is None else i for i in space.vocabulary.find(words)], np.int64)
         known, sums = np.flatnonzero(ids >= 0), np.zeros((len(batch), rows.dims))
         for band in even_slices(len(known), max(1, resources.band_cells // rows.dims)):
@@ -82,38 +84,34 @@ def _weights(space: Space) -> F64:
     return _HALF_WEIGHT_SHARE / (_HALF_WEIGHT_SHARE + space.counts / space.counts.sum())
 
 
-def _batches(texts: Iterable[str], characters: int, dims: int) -> Iterator[list[str]]:
-    batch, size = [], 0
-    for text in texts:
-        batch.append(text)
-        size += len(text) + dims // 2  # A text's row of sums costs as much as so many characters.
-        if size >= characters:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def _settings_for_text(space: Space) -> Settings:
+    """The settings by which plain text gives the words of a space."""
+    built = space.origin.build
+    tokens = built.tokens
+    if space.origin.imported:  # Its tokenizer is not known, and this one suits most.
+        tokens = replace(tokens, tokenizer="words")
+    if not isinstance(tokenizer_for(tokens), Tagger):  # Any tags came with a treebank.
+        has_lemmas = tokens.lemma and tokens.language in languages_with_lemmas()
+        tokens = replace(tokens, lemma=has_lemmas, pos=())
+    return Settings(ReadingSettings(encoding_errors="replace"), tokens, context=built.context)
 
 
 def _count_words(
-    texts: list[str], settings: TokenSettings, phrases: set[tuple[str, ...]]
+    texts: list[str], settings: Settings, resources: Resources
 ) -> tuple[csc_array, list[str]]:
     """How often each text has each word, and the words that the columns stand for."""
-    tokens = tokenize(texts, settings, only_pos=settings.pos)
-    if phrases:
-        sizes = sorted({len(phrase) for phrase in phrases}, reverse=True)
-        tokens = [_join_phrases(words, phrases, sizes) for words in tokens]
-    columns: dict[str, int] = {}
-    places = [columns.setdefault(word, len(columns)) for word in chain.from_iterable(tokens)]
-    owners = np.repeat(np.arange(len(texts)), list(map(len, tokens)))
-    shape = len(texts), len(columns)
-    return csc_array((np.ones(len(places)), (owners, places)), shape=shape), list(columns)
+    pipeline = Pipeline(settings, replace(resources, progress=lambda *_: None))
+    documents = read_documents(texts, settings.reading, pipeline.resources, with_fields=False)
+    # Only places in the text tell which text a token is in, since some texts have no token.
+    blocks = list(pipeline.for_index(documents))
+    written = [block.written for block in blocks if block.written]
+    starts = [place + batch.starts for each in written for place, batch in each.documents]
+    places = np.concatenate([each.starts for each in written])
+    owners = np.concatenate(starts).searchsorted(places, "right") - 1
 
-
-def _join_phrases(words: list[str], phrases: set[tuple[str, ...]], sizes: list[int]) -> list[str]:
-    """From left to right, the longest phrase at each place wins, as it does in a corpus."""
-    joined, start = [], 0
-    while start < len(words):
-        size = next((size for size in sizes if tuple(words[start : start + size]) in phrases), 1)
-        joined.append("_".join(words[start : start + size]))
-        start += size
-    return joined
+    blocks = list(select_words(iter(blocks), settings.tokens, stopwords=None, vocab=None))
+    columns = np.concatenate([block.tokens for block in blocks]) >> BREAK_BITS
+    # What --pos drops becomes a word that is not UTF-8, and so is in no vocabulary.
+    types = b"".join(block.new_types for block in blocks).decode(errors="surrogateescape")
+    words = types.split("\n")[:-1]
+    return csc_array((np.ones(len(owners)), (owners, columns)), (len(texts), len(words))), words

@@ -46,6 +46,38 @@ def test_a_phrase_is_cut_into_words_as_the_corpus_was():
     assert cooc.embed(space, "So-called") == pytest.approx(expected, abs=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("text", "boundary", "words"),
+    [
+        ("It is new. York is old.", "file", "it is new york is old"),
+        ("new\n\nyork", "file", "new york"),
+        ("new\nyork", "file", "new_york"),
+        ("new\nyork", "line", "new york"),
+    ],
+)
+def test_a_phrase_stops_where_it_does_in_a_corpus(text, boundary, words):
+    options = {"tokenizer": "words", "phrases": ["new york"], "boundary": boundary}
+    assert set(cooc.build(documents=[text], **options).words) == set(words.split())
+    lines = ["new york is big", "york is old", "it is new", "old it is"]
+    space = cooc.svd(cooc.build(lines=lines, **options))
+    [expected] = naive.units([naive.units([space[word] for word in words.split()]).sum(axis=0)])
+    with cramped(block=8):
+        found = cooc.embed(space, ["", "new", "york", "?", text, "\ud800"], weighted=False)
+    assert found[4] == pytest.approx(expected, abs=1e-6)
+    assert found[1:3] == pytest.approx(naive.units([space["new"], space["york"]]), abs=1e-6)
+    assert not found[[0, 3, 5]].any()
+
+
+def test_vectors_from_a_treebank_embed_plain_text():
+    rows = (
+        f"{number}\t{word}s\t{word}\tNOUN" + "\t_" * 6
+        for number, word in enumerate(["cat", "dog", "fox", "cat", "fox"], 1)
+    )
+    Path("a.conllu").write_text("\n".join(rows) + "\n\n", "utf-8")
+    space = cooc.svd(cooc.build("a.conllu", lemma=True, pos="NOUN"))
+    assert cooc.embed(space, "cat") == pytest.approx(naive.units([space["cat"]])[0], abs=1e-6)
+
+
 def test_imported_vectors_are_made_unit_and_punctuation_is_dropped():
     Path("glove.txt").write_text("tea 30 0\nmilk 0 1\n", "utf-8")
     found = cooc.embed(cooc.import_vectors("glove.txt"), "Tea, milk!")
