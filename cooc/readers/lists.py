@@ -15,7 +15,7 @@ from cooc.readers.decoding import decode_text, is_utf8
 from cooc.readers.formats import format_of
 from cooc.readers.json_documents import Cursor
 from cooc.readers.request import Request
-from cooc.readers.sources import named_source
+from cooc.readers.sources import Source, named_source
 from cooc.readers.tables import filled_cells
 from cooc.runtime.resources import Resources
 
@@ -50,7 +50,7 @@ _FORMULA_GUARD = re.compile(r"^'(?=[=+\-@＝＋－＠])")  # which cooc's CSV pu
 
 
 def read_entries(
-    path: StrPath, encoding: str = "utf-8", one_line: Literal["words", "entry"] = "words"
+    path: StrPath | Source, encoding: str = "utf-8", one_line: Literal["words", "entry"] = "words"
 ) -> list[str]:
     """The entries of a word list, as written. docs/corpora.md states the rules.
 
@@ -85,8 +85,9 @@ def read_rows(path: StrPath, encoding: str = "utf-8") -> list[Row]:
     return list(_split(text, _delimiter(sample, "\t;|,")))
 
 
-def _request(path: StrPath, encoding: str) -> tuple[Request, str]:
-    source, reading = named_source(path), ReadingSettings(encoding=codec_name(encoding))
+def _request(path: StrPath | Source, encoding: str) -> tuple[Request, str]:
+    source = path if isinstance(path, Source) else named_source(path)
+    reading = ReadingSettings(encoding=codec_name(encoding))
     return Request(source, reading, Resources.of(threads=1)), format_of(source, reading).name
 
 

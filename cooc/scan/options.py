@@ -13,7 +13,7 @@ from cooc.base.errors import UsageError, many, require_choice
 from cooc.model.documents import Documents
 from cooc.model.settings import WORD_LISTS, ReadingSettings, Settings, TokenSettings
 from cooc.readers.reading import read_documents, read_lines, read_sources, read_table
-from cooc.readers.sources import Source, find_sources, refuse_repeated_streams
+from cooc.readers.sources import Source, find_sources, named_source, refuse_repeated_streams
 from cooc.runtime.resources import Resources
 from cooc.scan.rewrites.wordlists import read_word_list
 from cooc.tokenizers import tokenizer_for
@@ -25,9 +25,15 @@ log = logging.getLogger(__name__)
 
 
 def setting_options(arguments: dict[str, Any]) -> dict[str, Any]:
-    """Those of a public function's arguments that decide what is counted."""
-    names = Settings().as_dict()
-    return {name: value for name, value in arguments.items() if name in names}
+    """Those of a public function's arguments that decide what is counted.
+
+    The path of a word list becomes a `Source`.
+    """
+    options = {name: arguments[name] for name in Settings().as_dict() if name in arguments}
+    for name in WORD_LISTS:
+        if isinstance(options.get(name), str | os.PathLike):
+            options[name] = named_source(options[name])
+    return options
 
 
 def settings_for(options: dict[str, Any]) -> Settings:
@@ -56,7 +62,7 @@ def settings_for(options: dict[str, Any]) -> Settings:
 
 def with_word_lists(settings: Settings, options: dict[str, Any], resources: Resources) -> Settings:
     """The same settings, with the lists that the options name read into them."""
-    for source in find_sources(_paths(options, WORD_LISTS)).sources:
+    for source in _list_files(options):
         resources.reserve(_LIST_READING_COST * (source.size or 0), f"The list {source.name}")
 
     def read(name: str, tokens: TokenSettings, has_phrases: bool = False) -> str | None:
@@ -76,13 +82,18 @@ def with_word_lists(settings: Settings, options: dict[str, Any], resources: Reso
     )
 
 
-def other_inputs(options: dict[str, Any]) -> list[StrPath]:
-    """The files besides the corpus that a job reads."""
-    return _paths(options, (*WORD_LISTS, "metadata"))
+def other_inputs(options: dict[str, Any]) -> list[str | int]:
+    """The files besides the corpus that a job reads, and so must not be its output."""
+    return [source.identity for source in _other_sources(options)]
 
 
-def _paths(options: dict[str, Any], names: Iterable[str]) -> list[StrPath]:
-    return [path for path in map(options.get, names) if isinstance(path, str | os.PathLike)]
+def _other_sources(options: dict[str, Any]) -> list[Source]:
+    metadata = options.get("metadata")
+    return _list_files(options) + ([named_source(metadata)] if metadata else [])
+
+
+def _list_files(options: dict[str, Any]) -> list[Source]:
+    return [value for value in map(options.get, WORD_LISTS) if isinstance(value, Source)]
 
 
 def parts_of_speech(tags: Strings | None) -> tuple[str, ...]:
@@ -123,9 +134,10 @@ class Text:
         documents = None if isinstance(options["documents"], str) else options["documents"]
         if sum(given is not None for given in (corpus, lines, documents, table)) != 1:
             raise UsageError("Give exactly one of a corpus, lines=, documents= and table=.")
-        others = other_inputs(options)
-        found = find_sources(as_paths(corpus or []), reading.exclude, besides=others)
-        everything = found.sources + find_sources(others).sources
+        others = _other_sources(options)
+        besides = [source.path for source in others]
+        found = find_sources(as_paths(corpus or []), reading.exclude, besides)
+        everything = found.sources + others
         refuse_repeated_streams(everything)
         reader = partial(read_sources, found.sources)
         if lines is not None:

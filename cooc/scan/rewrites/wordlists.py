@@ -12,6 +12,7 @@ from cooc.base.arrays import U32, Mask
 from cooc.model.corpus import BOUNDARY_BITS, BREAK_BITS, COLUMN_SEPARATOR, SENTENCE
 from cooc.model.settings import TokenSettings
 from cooc.readers.lists import read_entries
+from cooc.readers.sources import Source
 from cooc.scan.rewrites.columns import as_lines, column, words_of
 from cooc.scan.rewrites.renumbering import PerType
 from cooc.scan.rewrites.runs import Found, Runs
@@ -26,7 +27,10 @@ _ENTRIES_AT_ONCE = 2**13
 
 
 def read_word_list(
-    entries: Entries | None, settings: TokenSettings, encoding: str, has_phrases: bool = False
+    entries: Entries | Source | None,
+    settings: TokenSettings,
+    encoding: str,
+    has_phrases: bool = False,
 ) -> str | None:
     """A list as `Settings` holds it: distinct normalized entries, sorted, one on each line.
 
@@ -34,7 +38,7 @@ def read_word_list(
     """
     if entries is None:
         return None
-    if isinstance(entries, str | os.PathLike):
+    if isinstance(entries, str | os.PathLike | Source):
         entries = read_entries(entries, encoding, "entry" if has_phrases else "words")
     normalize = tokenizer_for(settings).normalize
     spaced = sorted(filter(None, (" ".join(chunks_of(normalize(entry))) for entry in entries)))
