@@ -50,6 +50,7 @@ def best_of_each(groups: I64, ids: I64, cosines: F64, top: int) -> tuple[I64, I6
     # Sorting one packed key is five times as fast as `np.lexsort` of the three.
     order = np.argsort((groups << _COSINE_BITS | steps_below_one) << ID_BITS | ids)
     sizes = np.bincount(groups)
+    assert len(sizes) <= MOST_GROUPS, "a key has overflowed"
     ranks = np.arange(1, len(order) + 1) - np.repeat(offsets(sizes)[:-1], sizes)
     return order[ranks <= top], ranks[ranks <= top]
 

@@ -13,6 +13,7 @@ from math import isqrt
 import numpy as np
 
 from cooc.base.arrays import F64, I64, Mask
+from cooc.base.ranking import MOST_GROUPS
 from cooc.model.space import Space
 from cooc.query import planning
 from cooc.query.estimates import estimator
@@ -24,8 +25,7 @@ from cooc.runtime.budget import Nearest
 from cooc.runtime.resources import Resources
 
 # So many queries keep a matrix product busy, and their scores for a word fit the fastest cache.
-# Ranking allows no more than its `MOST_GROUPS`.
-_MOST_QUERIES = 2048
+_MOST_QUERIES = min(2048, MOST_GROUPS)
 _MOST_ANSWERS = 2**15  # in a batch, so that one is printed while the next is searched
 _BATCHES_PER_THREAD = 4  # With fewer, threads would stand idle while the last batches finish.
 # Every batch offers to every other, so small ones would spend more on offers than they save.
