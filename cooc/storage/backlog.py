@@ -3,36 +3,34 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import IO, Any, Self
+from typing import Any
 
 import numpy as np
 
 from cooc.base.arrays import Array
-from cooc.storage.spool import append_to, temporary_errors, temporary_file, temporary_folder
+from cooc.storage.spool import (
+    Overflowing,
+    append_to,
+    temporary_file,
+)
 
 _BYTES_PER_ARRAY = 150  # NumPy's own, which matters when there are many small ones
 _READ_BYTES = 2**22
 
 
-class Backlog:
-    """Like many `Spool`s, but with one limit and one temporary file, since fields can be many."""
+class Backlog(Overflowing):
+    """Named arrays that share one limit and one temporary file, since fields can be many.
+
+    Unlike a `Spool`, it gives an array back in blocks of its own choosing.
+    """
 
     def __init__(self, limit: int) -> None:
-        temporary_folder()  # A bad one is reported now, and not after an hour of work.
+        super().__init__()
         self._limit, self._held_bytes = limit, 0
         self._held: dict[str, list[Array]] = defaultdict(list)
         self._spilled: dict[str, list[range]] = defaultdict(list)  # bytes of the file
-        self._file: IO[bytes] | None = None
         self._dtypes: dict[str, np.dtype[Any]] = {}
         self._largest: dict[str, int] = defaultdict(int)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._file:
-            with temporary_errors():
-                self._file.close()
 
     @property
     def names(self) -> list[str]:

@@ -47,16 +47,12 @@ def temporary_file() -> IO[bytes]:
         return tempfile.TemporaryFile(dir=temporary_folder())
 
 
-class Spool:
-    """A queue of arrays. The first `limit` bytes stay in memory and the rest go to disk."""
+class Overflowing:
+    """A store that opens a temporary file once it needs one, and closes it when its `with` ends."""
 
-    def __init__(self, limit: int) -> None:
+    def __init__(self) -> None:
         temporary_folder()  # A bad one is reported now, and not after an hour of work.
-        self._room = limit
-        self._held: deque[Array] = deque()
-        self._spilled: list[tuple[int, np.dtype[Any]]] = []
         self._file: IO[bytes] | None = None
-        self._dtypes: set[np.dtype[Any]] = set()
 
     def __enter__(self) -> Self:
         return self
@@ -65,6 +61,17 @@ class Spool:
         if self._file:
             with temporary_errors():
                 self._file.close()
+
+
+class Spool(Overflowing):
+    """A queue of arrays. The first `limit` bytes stay in memory and the rest go to disk."""
+
+    def __init__(self, limit: int) -> None:
+        super().__init__()
+        self._room = limit
+        self._held: deque[Array] = deque()
+        self._spilled: list[tuple[int, np.dtype[Any]]] = []
+        self._dtypes: set[np.dtype[Any]] = set()
 
     @property
     def dtype(self) -> np.dtype[Any]:
