@@ -82,29 +82,34 @@ def _scopes(
     resources: Resources,
 ) -> tuple[list[Scope], list[str]]:
     """The two sets of documents, and what to call them."""
-    lemma, pos, stopwords, boundary = (
-        options.lemma,
-        options.pos,
-        options.stopwords,
-        options.windows[1],
-    )
+    stopwords, (_, boundary) = options.stopwords, options.windows
     if isinstance(stopwords, Iterator):
         stopwords = list(stopwords)  # It may be read twice.
 
-    def scope_of(index: Index, conditions: list[str], other: Index | None) -> Scope:
+    def scope_of(index: Index, conditions: list[str], option: str, other: Index | None) -> Scope:
         # Each allows for the other index too, so that a refusal advises enough for both.
         types = index.type_count + (other or index).type_count
-        needs, fixed = _WORD_BYTES * types // index.type_count, other.fixed_bytes if other else 0
-        return Scope.of(index, resources, conditions, lemma, pos, stopwords, needs, fixed, boundary)
+        return Scope.of(
+            index,
+            resources,
+            conditions,
+            options.lemma,
+            options.pos,
+            stopwords,
+            needs=_WORD_BYTES * types // index.type_count,
+            fixed=other.fixed_bytes if other else 0,
+            boundary=boundary,
+            option=option,
+        )
 
     def named(index: Index, conditions: list[str]) -> str:
         return f"{index.name} ({', '.join(conditions)})" if conditions else index.name
 
-    first = scope_of(old, where, new)
+    first = scope_of(old, where, "--where", new)
     if new is None:
         second, its_name = first.reference(against), named(old, against or ["the rest"])
     else:
-        second, its_name = scope_of(new, against, old), named(new, against)
+        second, its_name = scope_of(new, against, "--against", old), named(new, against)
     return [first, second], [named(old, where), its_name]
 
 

@@ -107,16 +107,17 @@ def keywords(
     if not isinstance(stopwords, str | os.PathLike | None):
         stopwords = list(stopwords)  # Both sides read it.
 
-    def scope_of(index: Index, conditions: list[str]) -> Scope:
-        return Scope.of(index, resources, conditions, lemma, pos, stopwords)
+    def scope_of(index: Index, conditions: list[str], option: str) -> Scope:
+        return Scope.of(index, resources, conditions, lemma, pos, stopwords, option=option)
 
     lacking = 0  # how many documents the target is short of `min_docs`
     if isinstance(target, Space):
         ours = _from_counts(target, lemma, pos, stopwords, resources)
     else:
-        scope = scope_of(target, where)
         if reference is None and not where:  # The target is what `against` leaves out.
-            scope = scope_of(target, against).reference()
+            scope = scope_of(target, against, "--against").reference()
+        else:
+            scope = scope_of(target, where, "--where")
         ours = _from_index(scope, with_documents=True)
         lacking = max(0, min_docs - scope.documents_with_words)
     if reference is None:
@@ -124,7 +125,7 @@ def keywords(
     elif isinstance(reference, Space):
         theirs = _from_counts(reference, lemma, pos, None, resources)
     else:
-        theirs = _from_index(scope_of(reference, against), lacking > 0)
+        theirs = _from_index(scope_of(reference, against, "--against"), lacking > 0)
     ours.settings.require_same(theirs.settings, _SAME_WORDS, " and ".join(f.name for f in files))
     return _rank(ours, theirs, _is_spread(ours, theirs, min_docs, lacking), top)
 

@@ -10,7 +10,7 @@ import numpy as np
 from cooc.base.arguments import Strings, StrPath, as_strings
 from cooc.base.arrays import I32, I64, U32, Mask
 from cooc.base.choices import TAGGED_SOURCES
-from cooc.base.errors import DataError, UsageError
+from cooc.base.errors import DataError
 from cooc.model.corpus import BREAK_BITS
 from cooc.model.index import Index
 from cooc.model.paged import PAGE_LENGTH
@@ -58,6 +58,7 @@ class Scope:
     settings: TokenSettings  # the index's, with this question's `lemma` and `pos`
     documents: Mask | None  # those that are selected, or None for all
     stop_list: "WordList | None"
+    option: str  # that selected the documents, for messages
 
     @classmethod
     def of(
@@ -71,11 +72,12 @@ class Scope:
         needs: int = 0,
         fixed: int = 0,
         boundary: str = "file",
+        option: str = "--where",
     ) -> "Scope":
         """Check a question's options, and reserve its memory. None means as the index was made.
 
         `needs` is the caller's own bytes for each word, and `fixed` any other bytes that it holds.
-        No entry of the stop list matches across a `boundary`.
+        No entry of the stop list matches across a `boundary`. Messages call `where` by `option`.
         """
         settings, where = _settings(index, lemma, pos), as_strings(where)
         fixed += index.fixed_bytes + _BYTES_PER_DOCUMENT * index.document_count * bool(where)
@@ -92,24 +94,23 @@ class Scope:
         if where:
             from cooc.search.selection import select_documents
 
-            documents = select_documents(index, where)
+            documents = select_documents(index, where, option)
         stop_list = _stop_list(index, entries, settings, boundary) if entries else None
-        scope = cls(index, resources, settings, documents, stop_list)
-        return scope._with_words("The documents that --where selects")
+        scope = cls(index, resources, settings, documents, stop_list, option)
+        return scope._with_words(f"The documents that {option} selects")
 
     def reference(self, against: Strings | None = None) -> "Scope":
         """The documents that `against` selects, or else all, but never any of this scope's own."""
         from cooc.search.selection import select_documents
 
-        if self.documents is None:
-            raise UsageError("To compare two sets of documents, choose the first with --where.")
+        assert self.documents is not None
         others = ~self.documents
         if conditions := as_strings(against):
             others &= select_documents(self.index, conditions, "--against")
         if not others.any():
             chosen = "that --against selects" if conditions else f"of {self.index.name}"
             raise DataError(
-                f"Nothing is left to compare with: --where selects every document {chosen}."
+                f"Nothing is left to compare with: {self.option} selects every document {chosen}."
             )
         return replace(self, documents=others)._with_words("The documents to compare with")
 

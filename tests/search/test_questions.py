@@ -327,3 +327,12 @@ def test_a_byte_order_mark_is_white_space_in_a_line():
     Path("a.txt").write_text("\ufeffone two\ufeffthree\0four", "utf-8")
     [line] = cooc.kwic(cooc.index("a.txt"), "two")
     assert line[1:] == ("one", "two", "three four")
+
+
+def test_a_mistake_in_against_is_not_blamed_on_where():
+    index = cooc.index(documents=["hot tea", "cold milk"])
+    for ask, files in [(cooc.keywords, 1), (cooc.keywords, 2), (cooc.drift, 2)]:
+        with pytest.raises(cooc.DataError, match="No document matches against="):
+            ask(*[index] * files, against="file=other")
+    with pytest.raises(cooc.DataError, match="against= selects every document"):
+        cooc.keywords(index, against="file=documents")
