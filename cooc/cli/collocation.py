@@ -122,7 +122,8 @@ def compare(
     columns = ["side", "context", "score_a", "score_b", "count_a", "count_b"]
     printer = Printer(reporter, style, columns)
 
-    def answer(a: str, b: str) -> None:
+    def answer(pair: tuple[str, ...]) -> None:
+        a, b = pair
         rows = cooc.compare(counts, a, b, **settings)
         if printer.style == "table":
             _print_contrasts_by_name(reporter, rows, a, b, _count_name(counts))
@@ -131,7 +132,9 @@ def compare(
         if not rows:
             _note_nothing_left(reporter, counts, settings["min_docs"])
 
-    questions.answer_each(words, 2, answer, reporter, separate)
+    questions.answer_each(
+        questions.question_batches(words, 2, reporter, separate), answer, reporter
+    )
     _note_weights(reporter, counts)
 
 

@@ -1,13 +1,16 @@
 """Queries, from arguments or from standard input."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby
+from typing import TypeVar
 
 import click
 
 from cooc.base.errors import DataError, WordError
 from cooc.cli.messages import Reporter
 from cooc.runtime.streams import read_stdin, write_stdout
+
+Query = TypeVar("Query")
 
 _ROWS_PER_BATCH = 100_000  # About 20 MB of result rows wait to be printed.
 _READ_BYTES = 2**20
@@ -41,20 +44,6 @@ def batches(
 
 def all_words(arguments: tuple[str, ...]) -> list[str]:
     return list(chain.from_iterable(batches(arguments)))
-
-
-def each_query(
-    arguments: tuple[str, ...],
-    answer: Callable[[str], object],
-    reporter: Reporter,
-    separate: bool = False,
-) -> None:
-    """Answer queries one at a time. One that raises `WordError` is reported, and the rest go on."""
-    for query in chain.from_iterable(batches(arguments, separate=separate)):
-        try:
-            answer(query)
-        except WordError as error:
-            reporter.failed(error)
 
 
 def question_batches(
@@ -91,16 +80,12 @@ def question_batches(
 
 
 def answer_each(
-    arguments: tuple[str, ...],
-    size: int,
-    answer: Callable[..., object],
-    reporter: Reporter,
-    separate: bool = False,
+    in_batches: Iterable[list[Query]], answer: Callable[[Query], object], reporter: Reporter
 ) -> None:
-    """Like `each_query`, for questions of `size` words."""
-    for words in chain.from_iterable(question_batches(arguments, size, reporter, separate)):
+    """Answer queries one at a time. One that raises `WordError` is reported, and the rest go on."""
+    for query in chain.from_iterable(in_batches):
         try:
-            answer(*words)
+            answer(query)
         except WordError as error:
             reporter.failed(error)
 

@@ -124,7 +124,7 @@ def kwic(
 
     # The words of one query may come as several arguments: `cooc kwic corpus.npz young man`.
     queries = words if words == ("-",) else (" ".join(words),)
-    questions.each_query(queries, answer, reporter, separate)
+    questions.answer_each(questions.batches(queries, separate=separate), answer, reporter)
 
 
 def _print_lines(lines: "Concordance", printer: Printer, colour: bool) -> int:

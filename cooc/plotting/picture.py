@@ -14,8 +14,9 @@ from cooc.plotting import selection, trend_selection
 from cooc.plotting.options import Options
 from cooc.plotting.requests import PIXEL_BYTES, request_for
 from cooc.query.lookup import OnError, Words
+from cooc.readers.sources import is_own_pdf
 from cooc.runtime.blas import single_threaded_blas
-from cooc.runtime.budget import MIB, Score
+from cooc.runtime.budget import Score
 from cooc.runtime.resources import Progress, Resources
 from cooc.scan.rewrites.wordlists import Entries
 from cooc.storage.output import Output
@@ -131,6 +132,5 @@ def _is_picture(path: Path) -> bool:
     with path.open("rb") as file:
         start = file.read(4096)
         if start.startswith(b"%PDF-"):  # which is a document, unless cooc drew it
-            file.seek(max(0, path.stat().st_size - MIB))
-            return b"/Creator (cooc)" in file.read()
+            return is_own_pdf(file)
         return bool(_PICTURE.match(start))

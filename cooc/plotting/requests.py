@@ -1,10 +1,9 @@
 """From the options of a map, network or heatmap to a request that fits the page and the memory."""
 
-from cooc.base.arrays import I64, Mask
+from cooc.base.arrays import I64
 from cooc.base.errors import DataError, UsageError, WordError
 from cooc.base.statistics_choices import PLOT_EDGES
 from cooc.model.index import Index
-from cooc.model.rows import even_slices
 from cooc.model.space import Space
 from cooc.plotting import selection
 from cooc.plotting.options import Options
@@ -12,13 +11,12 @@ from cooc.query.lookup import OnError, resolve
 from cooc.query.word_contexts import SCORED_CELL_BYTES
 from cooc.runtime.budget import MIB, Score
 from cooc.runtime.resources import Resources
-from cooc.scan.rewrites.wordlists import WordList, read_word_list, word_list_bytes
+from cooc.scan.rewrites.wordlists import listed_words, read_word_list, word_list_bytes
 from cooc.vectors.association import MARGIN_BYTES, frequencies_of
 
 _USUAL_TOP = 10
 _USUAL_HEATMAP_ROWS = 30
 _MOST_WORDS = {"map": 300, "network": 300, "heatmap": 100}
-_WORDS_AT_ONCE = 2**16
 
 # matplotlib fits in what the budget allows any process. NetworkX and SciPy take this much more.
 _NETWORK_LIBRARY_BYTES = 20 * MIB
@@ -54,7 +52,7 @@ def request_for(
     resources = _reserve(resources, space, kind, queries, stop_list, pixels)
     allowed = frequencies_of(space) >= (options.min_count or 1)
     if stop_list:
-        allowed &= ~_listed(space, stop_list)
+        allowed &= ~listed_words(space.vocabulary, stop_list, settings.tokens)
     return selection.Request(
         space,
         queries,
@@ -126,11 +124,3 @@ def _reserve(
         f"This picture of {space.name}",
         (Score.WORDS, libraries + scoring_bytes + PIXEL_BYTES * pixels),
     )
-
-
-def _listed(space: Space, entries: str) -> Mask:
-    """For each word of the space, whether a list has it."""
-    word_list, vocabulary = WordList(entries, space.origin.build.tokens), space.vocabulary
-    for ids in even_slices(len(vocabulary), _WORDS_AT_ONCE):
-        word_list.learn(vocabulary.text_between(ids))
-    return word_list.listed_types

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import PurePath
+from typing import IO
 
 from cooc.base.arguments import StrPath
 from cooc.base.errors import DataError, os_errors_as
@@ -130,6 +131,12 @@ def path_tails(path: str) -> list[str]:
     return ["/".join(names[first:]).replace("//", "/") for first in range(len(names))]
 
 
+def is_own_pdf(file: IO[bytes]) -> bool:
+    """Whether a PDF is a picture that `plot` drew."""
+    file.seek(max(0, file.seek(0, os.SEEK_END) - _PDF_TAIL_BYTES))
+    return b"/Creator (cooc)" in file.read()
+
+
 def _portable(name: str) -> str:
     """A name as valid Unicode in NFC, since macOS may store the same name decomposed."""
     return unicodedata.normalize("NFC", name.encode(errors="backslashreplace").decode())
@@ -176,8 +183,7 @@ def _may_be_text(source: Source) -> bool:
     with open(source.path, "rb", buffering=0) as file:
         start = file.read(_SNIFFED_BYTES)
         if start.startswith(b"%PDF-"):  # which is a document, unless cooc drew it
-            file.seek(max(0, (source.size or 0) - _PDF_TAIL_BYTES))
-            return b"/Creator (cooc)" not in file.read()
+            return not is_own_pdf(file)
     # Binary vectors and GloVe's records have no signature, but they are full of control codes.
     is_binary = source.extension == ".bin" and re.search(rb"[\0-\x08]", start)
     return not is_binary and not _NOT_TEXT_SIGNATURES.match(start)

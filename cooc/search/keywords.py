@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,28 +15,19 @@ from cooc.base.ranking import as_rows, best, rounded
 from cooc.model.index import Index
 from cooc.model.measures import Pairs, log_likelihood
 from cooc.model.rows import even_slices
-from cooc.model.settings import Settings
+from cooc.model.settings import Settings, TokenSettings
 from cooc.model.space import Space
 from cooc.model.vocabulary import Vocabulary
 from cooc.runtime.budget import Lookup
 from cooc.runtime.resources import Progress, Resources
 from cooc.scan.rewrites.renumbering import Renumbering
-from cooc.scan.rewrites.wordlists import WordList, read_word_list, word_list_bytes
+from cooc.scan.rewrites.wordlists import listed_words, read_word_list, word_list_bytes
 from cooc.search.scope import Scope
 from cooc.search.tally import count_words
 
 ZERO_COUNT = 0.5  # stands for a count of 0 in `log_ratio`
 
-_SAME_WORDS = (
-    "tokenizer",
-    "rules",
-    "keep_case",
-    "language",
-    "lemma",
-    "pos",
-    "phrases",
-    "user_words",
-)
+_SAME_WORDS = [setting.name for setting in fields(TokenSettings)]
 _BYTES_PER_WORD = 100  # a tally, and the table that pairs the words of two files
 _BYTES_PER_ROW = 400  # as Python objects
 _WORDS_AT_ONCE = 2**15
@@ -215,9 +206,7 @@ def _from_counts(
     counts = space.vocabulary.counts
     if entries := read_word_list(stopwords, settings.tokens, settings.reading.encoding):
         resources.reserve(word_list_bytes(entries), "The stop list")
-        stop_list = WordList(entries, settings.tokens)
-        stop_list.learn(space.vocabulary.text)
-        counts = np.where(stop_list.listed_types, 0, counts)
+        counts = np.where(listed_words(space.vocabulary, entries, settings.tokens), 0, counts)
     return _Side(settings, space.vocabulary, counts, facts.tokens)
 
 

@@ -33,13 +33,11 @@ class Margins:
     @classmethod
     def _add_up(cls, counts: Space, resources: Resources) -> "Margins":
         cells = counts.cells("Association", "counts")
-        # A sum needs under a quarter of the memory that other work needs for each cell.
-        bands = cells.bands(4 * resources.band_cells)
-        rows = np.concatenate(list(resources.map(lambda band: cells.band(band).totals(), bands)))
-        columns = rows
+        rows = columns = row_totals(cells, resources)
         if not counts.origin.build.context.symmetric:
             columns = np.zeros(len(cells))
-            for band in map(cells.band, bands):  # in order, so that rounding is always the same
+            # In order, so that rounding is always the same.
+            for band in map(cells.band, _summed_bands(cells, resources)):
                 np.add.at(columns, band.indices, band.data.astype(np.float64))
         return cls(rows, columns, float(rows.sum()))
 
@@ -57,6 +55,16 @@ class Margins:
 
 
 _known_margins: WeakKeyDictionary[Space, Margins] = WeakKeyDictionary()
+
+
+def row_totals(cells: Cells, resources: Resources) -> F64:
+    bands = _summed_bands(cells, resources)
+    return np.concatenate(list(resources.map(lambda rows: cells.band(rows).totals(), bands)))
+
+
+def _summed_bands(cells: Cells, resources: Resources) -> list[slice]:
+    """A sum needs under a quarter of the memory that other work needs for each cell."""
+    return cells.bands(4 * resources.band_cells)
 
 
 @dataclass(frozen=True)

@@ -15,12 +15,12 @@ from functools import partial
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from cooc.base.arrays import F64, I64, narrowed
+from cooc.base.arrays import I64, narrowed
 from cooc.model.rows import Cells, cut_bands
 from cooc.model.space import Space
 from cooc.runtime.budget import Reduce
 from cooc.runtime.resources import Resources
-from cooc.vectors.association import Margins
+from cooc.vectors.association import Margins, row_totals
 from cooc.vectors.scratch import store_transposed
 from cooc.vectors.weighting import weigh
 
@@ -59,7 +59,7 @@ class Contexts:
             scale = order_weight * _FADING ** (distance - 1)
             # b is to the left of a exactly as often as a is to the right of b.
             left = store_transposed(right, resources.band_cells, resources.share(Reduce.SOLVER))
-            rows, columns = _row_totals(right, resources), _row_totals(left, resources)
+            rows, columns = row_totals(right, resources), row_totals(left, resources)
             self._positions += [
                 self._weighted(right, Margins(rows, columns, rows.sum()), scale),
                 self._weighted(left, Margins(columns, rows, rows.sum()), scale),
@@ -102,8 +102,3 @@ class Contexts:
 
 def as_cells(band: csr_array) -> Cells:
     return Cells(band.indptr.astype(np.int64), band.indices.astype(np.int32, copy=False), band.data)
-
-
-def _row_totals(counts: Cells, resources: Resources) -> F64:
-    bands = counts.bands(resources.band_cells)
-    return np.concatenate(list(resources.map(lambda rows: counts.band(rows).totals(), bands)))

@@ -9,8 +9,10 @@ import numpy as np
 
 from cooc.base.arguments import StrPath
 from cooc.base.arrays import U32, Mask
-from cooc.model.corpus import BOUNDARY_BITS, BREAK_BITS, COLUMN_SEPARATOR, SENTENCE
+from cooc.model.corpus import BOUNDARY_BITS, COLUMN_SEPARATOR, SENTENCE
+from cooc.model.rows import even_slices
 from cooc.model.settings import TokenSettings
+from cooc.model.vocabulary import Vocabulary
 from cooc.readers.lists import read_entries
 from cooc.readers.sources import Source
 from cooc.scan.rewrites.columns import as_lines, column, words_of
@@ -24,6 +26,7 @@ Entries = StrPath | Iterable[str]
 
 _BYTES_PER_ENTRY = 130  # in the hash table and the trie, beside three copies of its text
 _ENTRIES_AT_ONCE = 2**13
+_WORDS_AT_ONCE = 2**16
 
 
 def read_word_list(
@@ -48,6 +51,14 @@ def read_word_list(
 def word_list_bytes(entries: str | None) -> int:
     """The memory that a `WordList` takes."""
     return _BYTES_PER_ENTRY * entries.count("\n") + 3 * len(entries.encode()) if entries else 0
+
+
+def listed_words(vocabulary: Vocabulary, entries: str, settings: TokenSettings) -> Mask:
+    """For each word of a vocabulary, whether it is an entry by itself."""
+    word_list = WordList(entries, settings)
+    for ids in even_slices(len(vocabulary), _WORDS_AT_ONCE):
+        word_list.learn(vocabulary.text_between(ids))
+    return word_list.listed_types
 
 
 class WordList:
@@ -122,7 +133,7 @@ class WordList:
 
     def covers(self, tokens: U32) -> Mask:
         """For each token, whether it lies in a match of some entry."""
-        symbols = self._single.values.take(tokens >> BREAK_BITS)
+        symbols = self._single.of(tokens)
         self._runs.was_seen[symbols] = True
         covered = symbols >= 0
         if self.reach:
