@@ -5,10 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from cooc.base.arrays import I64, offsets
-from cooc.base.errors import DataError
 from cooc.model.documents import Documents
 from cooc.model.paged import PAGE_LENGTH
-from cooc.readers.selection import MAX_FIELDS
 from cooc.storage.backlog import Backlog
 
 # A field remembers its first short values, and stores each of those once. Any other is stored
@@ -40,7 +38,8 @@ class DocumentRecorder:
             values = {"file": batch.file, **batch.fields}
             for name in values:
                 if name not in self._fields:
-                    self._start_field(name)
+                    number = len(self._fields)  # The readers limit how many there can be.
+                    self._fields[name] = _FieldRecorder(number, self._documents, self._backlog)
             for name, field in self._fields.items():
                 field.add(values.get(name, ""), size)
             places += (place + batch.starts).tolist()
@@ -51,14 +50,6 @@ class DocumentRecorder:
         self._backlog.append("document_places", places)
         self._backlog.append("document_rows", rows)
         self._waiting = np.append(self._waiting, np.array(places, np.int64))
-
-    def _start_field(self, name: str) -> None:
-        if len(self._fields) > MAX_FIELDS:
-            raise DataError(
-                f"The documents have more than {MAX_FIELDS:,} different fields, such as {name!r}. "
-                "An index keeps them all, so remove the columns or keys that you do not need."
-            )
-        self._fields[name] = _FieldRecorder(len(self._fields), self._documents, self._backlog)
 
     def add_tokens(self, starts: I64) -> None:
         """Take the places of the next tokens, whose documents have been added."""

@@ -38,9 +38,7 @@ def check_window(window: Window, boundary: str) -> tuple[tuple[int, int], int]:
     return context.sides, BOUNDARY_BITS[boundary]
 
 
-def count_windows(
-    scope: Scope, query: str, window: Window = (5, 5), boundary: str = "file"
-) -> WindowCounts:
+def count_windows(scope: Scope, query: str, window: Window, boundary: str) -> WindowCounts:
     """For a query of one word, the counts are that word's row of a matrix with flat weights."""
     sides, boundary_bit = check_window(window, boundary)
     pattern = compile_query(query, scope).require_known(scope)

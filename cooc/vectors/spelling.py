@@ -182,7 +182,6 @@ class NgramVectors:
 
 def vectors_by_spelling(space: Space, words: list[str], resources: Resources) -> F32:
     """A unit vector for each normalized word, or zeros if no known words are spelled like it."""
-    space.origin.require("--by-spelling", space.name, "svd")
     rows = space.rows
     assert isinstance(rows, Vectors)
     lines = b"".join(word.replace("\n", " ").encode(errors="replace") + b"\n" for word in words)

@@ -146,9 +146,9 @@ def test_a_failure_leaves_the_old_file(monkeypatch):
     before = Path("corpus.npz").read_bytes()
     with pytest.raises(cooc.DataError, match="no words"):
         cooc.index(lines=["— !"])
-    monkeypatch.setattr("cooc.search.recording.MAX_FIELDS", 3)
+    monkeypatch.setattr("cooc.readers.selection.MAX_FIELDS", 3)
     write_rows("a.jsonl", [{"text": "a", f"key{n}": n} for n in range(4)])
-    with pytest.raises(cooc.DataError, match="more than 3 different fields"):
+    with pytest.raises(cooc.DataError, match="more than 3 fields"):
         cooc.index("a.jsonl")
     assert sorted(path.name for path in Path().iterdir()) == ["a.jsonl", "corpus.npz"]
     assert Path("corpus.npz").read_bytes() == before
