@@ -10,7 +10,7 @@ from cooc.base.choices import BOUNDARIES
 from cooc.base.statistics_choices import INDEX_WINDOW, MEASURE_NAMES
 from cooc.cli import options, questions
 from cooc.cli.messages import Reporter
-from cooc.cli.options import command, count, option
+from cooc.cli.options import command, count, one_of, option
 from cooc.cli.paths import load_either
 from cooc.cli.rendering import Printer
 from cooc.cli.search import min_docs_advice, selection, word_filters
@@ -27,23 +27,14 @@ _windows = options.combined(
         metavar="N|L,R",
         help=f"On an index, the words counted on each side.  [default: {INDEX_WINDOW}]",
     ),
-    option(
-        "--boundary",
-        type=click.Choice(BOUNDARIES, case_sensitive=False),
-        help="On an index, what no window may cross.  [default: file]",
-    ),
+    one_of("--boundary", BOUNDARIES, "On an index, what no window may cross.  [default: file]"),
 )
 
 
 @command
 @options.file
 @options.words(required=True)
-@option(
-    "--measure",
-    type=click.Choice(list(MEASURE_NAMES), case_sensitive=False),
-    default="logdice",
-    help="What to rank by.",
-)
+@one_of("--measure", MEASURE_NAMES, "What to rank by.", default="logdice")
 @count("--top", 10, "Collocates of each word.")
 @count("--min-pairs", None, "Leave out pairs with a lower count, and rank by score alone.")
 @_windows

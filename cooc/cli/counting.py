@@ -1,6 +1,5 @@
 """Commands that read a corpus or add counts."""
 
-from collections.abc import Collection
 from typing import Any
 
 import click
@@ -9,7 +8,7 @@ import cooc
 from cooc.base import choices
 from cooc.cli import options
 from cooc.cli.messages import Reporter
-from cooc.cli.options import command, count, option
+from cooc.cli.options import command, count, one_of, option
 from cooc.cli.summary import suggest_prose, summarize, summarize_index
 
 
@@ -17,13 +16,6 @@ def _tokenizer(text: str) -> str:
     """A tokenizer's name may be typed in any case, but a model's may not."""
     name, colon, model = text.partition(":")
     return name.lower() + colon + model
-
-
-def _one_of(name: str, values: Collection[str], text: str, **settings: Any) -> options.Decorator:
-    """A choice that stays None unless given, so that a preset or an index can fill it in."""
-    return option(
-        name, type=click.Choice(list(values), case_sensitive=False), help=text, **settings
-    )
 
 
 def _flag(name: str, text: str) -> options.Decorator:
@@ -51,16 +43,14 @@ def _word_options(default_tokenizer: str) -> options.Decorator:
 
 
 _reading_options = options.combined(
-    _one_of(
+    one_of(
         "--input",
         choices.INPUTS,
         f"The files' format: {', '.join(choices.INPUTS)}.  [default: by extension]",
         metavar="KIND",
     ),
     option("--text", multiple=True, metavar="COLUMN", help="A table's column of text. Repeatable."),
-    _one_of(
-        "--documents", choices.DOCUMENTS, "What a plain file's documents are.  [default: file]"
-    ),
+    one_of("--documents", choices.DOCUMENTS, "What a plain file's documents are.  [default: file]"),
     option("--name-fields", metavar="PATTERN", help="Fields from names: '{author}_{year}.txt'."),
     option("--metadata", metavar="TABLE", help="Fields from a table that has a file column."),
     option(
@@ -71,7 +61,7 @@ _reading_options = options.combined(
     ),
     option("--exclude", multiple=True, metavar="GLOB", help="Skip such files. Repeatable."),
     option("--encoding", metavar="NAME", help="Of the corpus and word lists.  [default: utf-8]"),
-    _one_of(
+    one_of(
         "--encoding-errors",
         choices.ENCODING_ERRORS,
         "What undecodable bytes do.  [default: strict]",
@@ -82,17 +72,15 @@ _reading_options = options.combined(
 @command
 @click.argument("corpus", nargs=-1, required=True)
 @options.output("Where to save the counts.", default="matrix.npz")
-@_one_of("--preset", choices.PRESETS, "Settings for ordinary text. Other options win over it.")
+@one_of("--preset", choices.PRESETS, "Settings for ordinary text. Other options win over it.")
 @option(
     "--window",
     type=options.as_window,
     metavar="N|L,R|whole",
     help="Words counted on each side, or the whole unit.  [default: 1]",
 )
-@_one_of(
-    "--weights", choices.WEIGHTS, "Weight at distance d: 1, (N-d+1)/N or 1/d.  [default: flat]"
-)
-@_one_of("--boundary", choices.BOUNDARIES, "The unit that a window stays in.  [default: file]")
+@one_of("--weights", choices.WEIGHTS, "Weight at distance d: 1, (N-d+1)/N or 1/d.  [default: flat]")
+@one_of("--boundary", choices.BOUNDARIES, "The unit that a window stays in.  [default: file]")
 @option(
     "--word-order/--no-word-order",
     default=None,

@@ -2,19 +2,17 @@
 
 from typing import Any
 
-import click
-
 import cooc
 from cooc.base import choices
 from cooc.base.statistics_choices import GRAPH_EDGES
 from cooc.cli import options
 from cooc.cli.messages import Reporter
-from cooc.cli.options import command, count, option
+from cooc.cli.options import command, count, one_of
 
 
 @command
 @options.file
-@option("--to", type=click.Choice(choices.EXPORTS), required=True, help="The format.")
+@one_of("--to", choices.EXPORTS, "The format.", required=True)
 @options.output("Where to write, or - for standard output.", required=True)
 @count("--top", None, f"Edges in a graphml network.  [default: {GRAPH_EDGES}]")
 @options.resources

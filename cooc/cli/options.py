@@ -1,6 +1,6 @@
 """Arguments and options that several commands share, and the frame around every command."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import wraps
 from typing import Any
 
@@ -61,11 +61,17 @@ def combined(*decorators: Decorator) -> Decorator:
 
 def option(*names: str, **settings: Any) -> Decorator:
     """`click.option`, showing its default."""
-    return click.option(*names, show_default=settings.pop("show_default", True), **settings)
+    return click.option(*names, show_default=True, **settings)
 
 
 def count(name: str, default: int | None, text: str) -> Decorator:
     return option(name, type=int, metavar="N", default=default, help=text)
+
+
+def one_of(name: str, values: Collection[str], text: str, **settings: Any) -> Decorator:
+    """A choice, in any letter case."""
+    choice = click.Choice(list(values), case_sensitive=False)
+    return option(name, type=choice, help=text, **settings)
 
 
 def output(text: str, **settings: Any) -> Decorator:

@@ -2,13 +2,11 @@
 
 from typing import Any
 
-import click
-
 import cooc
 from cooc.base.statistics_choices import MEASURE_NAMES, PLOT_DPI, PLOT_EDGES, PLOTS
 from cooc.cli import options, questions
 from cooc.cli.messages import Reporter
-from cooc.cli.options import command, count, option
+from cooc.cli.options import command, count, one_of, option
 from cooc.cli.paths import load_either
 from cooc.cli.search import selection
 
@@ -17,14 +15,14 @@ from cooc.cli.search import selection
 @options.file
 @options.words()
 @options.output("A .png, .svg or .pdf file.", default="plot.png")
-@option("--kind", type=click.Choice(PLOTS), default="map", help="What to draw.")
+@one_of("--kind", PLOTS, "What to draw.", default="map")
 @count("--top", None, "Neighbours or collocates of each word.  [default: by kind]")
 @count("--min-count", None, "Bring in no word that is rarer than this.")
 @count("--min-pairs", None, "Leave out pairs with a lower count.")
-@option(
+@one_of(
     "--measure",
-    type=click.Choice(list(MEASURE_NAMES), case_sensitive=False),
-    help="How pairs are scored.  [default: logdice, or jaccard after --window whole]",
+    MEASURE_NAMES,
+    "How pairs are scored.  [default: logdice, or jaccard after --window whole]",
 )
 @count("--edges", None, f"Most edges in a network.  [default: {PLOT_EDGES}, if no word is named]")
 @option("--stopwords", metavar="FILE", help="Bring in none of these words.")

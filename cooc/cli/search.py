@@ -11,7 +11,7 @@ from cooc.base import choices
 from cooc.base.errors import many
 from cooc.cli import options, questions
 from cooc.cli.messages import Reporter
-from cooc.cli.options import command, count, option
+from cooc.cli.options import command, count, one_of, option
 from cooc.cli.paths import load_either
 from cooc.cli.rendering import Printer
 
@@ -35,7 +35,6 @@ selection = options.combined(
         "--lemma/--no-lemma",
         default=None,
         help="Use dictionary forms.  [default: as the index was made]",
-        show_default=False,
     ),
 )
 word_filters = options.combined(
@@ -62,17 +61,12 @@ def min_docs_advice(file: "Index | Space", min_docs: int, otherwise: str) -> str
 @option(
     "--window", type=options.as_window, default="5", metavar="N|L,R", help="How far --near may be."
 )
-@option(
-    "--boundary",
-    type=click.Choice(choices.BOUNDARIES, case_sensitive=False),
-    default="file",
-    help="What no match or window may cross.",
-)
-@option(
+@one_of("--boundary", choices.BOUNDARIES, "What no match or window may cross.", default="file")
+@one_of(
     "--sort",
-    type=click.Choice(choices.SORTS, case_sensitive=False),
+    choices.SORTS,
+    "Order by place in the corpus, or by the words on one side.",
     default="position",
-    help="Order by place in the corpus, or by the words on one side.",
 )
 @count("--top", None, f"Lines to print.  [default: {_LINES_ON_TERMINAL} on a terminal, else all]")
 @count("--sample", None, "Print this many lines from all over the corpus.")

@@ -10,7 +10,7 @@ from cooc.base import choices
 from cooc.base.errors import many
 from cooc.cli import options
 from cooc.cli.messages import Reporter
-from cooc.cli.options import command, count, option
+from cooc.cli.options import command, count, one_of, option
 from cooc.cli.rendering import Printer
 from cooc.cli.summary import summarize
 from cooc.vectors import defaults
@@ -76,11 +76,11 @@ def svd(reporter: Reporter, file: str, output: str | None, **settings: Any) -> N
 @options.file
 @options.output("Where to save the vectors.  [default: NAME.svd.npz]")
 @option("--encoding", metavar="NAME", default="utf-8", help="Of the words.")
-@option(
+@one_of(
     "--encoding-errors",
-    type=click.Choice(choices.ENCODING_ERRORS),
+    choices.ENCODING_ERRORS,
+    "Refuse a word that cannot be decoded, or mark its bad bytes.",
     default="strict",
-    help="Refuse a word that cannot be decoded, or mark its bad bytes.",
 )
 @options.resources
 def import_(reporter: Reporter, file: str, output: str | None, **settings: Any) -> None:
