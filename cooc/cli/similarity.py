@@ -198,8 +198,9 @@ def analogy(
     printer = Printer(reporter, style, ["rank", "word", "score"] + ["question"] * names_questions)
     for batch in questions.question_batches(words, 3, reporter, separate, top):
         for found in asker.analogies(resolve_groups(space, batch, 3, reporter.failed)):
-            labels, *columns = found.columns()
-            printer.print(zip(*columns, *[labels] * names_questions, strict=True))
+            labels, ranks, answers, scores = found.columns()
+            columns = [ranks, answers, scores] + [labels] * names_questions
+            printer.print(zip(*columns, strict=True))
 
 
 COMMANDS = [similar, cosine, analogy]

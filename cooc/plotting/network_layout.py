@@ -93,9 +93,8 @@ def _tidy(points: F64, sizes: F64, edges: I64) -> F64:
             break
         # In a dense network a node cannot leave every edge, so their pushes are averaged.
         crossed = off_edges.any(axis=2).sum(axis=1, keepdims=True)
-        points = (
-            points + (off_nodes.sum(axis=1) + divide_or_zero(off_edges.sum(axis=1), crossed)) / 2
-        )
+        push = off_nodes.sum(axis=1) + divide_or_zero(off_edges.sum(axis=1), crossed)
+        points = points + push / 2
     return place(points, sizes)  # Whatever else is left, no two nodes touch.
 
 

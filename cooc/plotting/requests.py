@@ -34,7 +34,7 @@ def request_for(
     """The options with their defaults filled in, once there is sure to be memory for them."""
     kind, space = options.kind, _suitable(space, options)
     need_contexts = kind != "heatmap" or space.kind == "svd"
-    queries = selection.distinct(resolve(space, words, on_error, need_contexts))
+    queries = selection.once_each(resolve(space, words, on_error, need_contexts))
     if len(queries):
         top, edges = _fitting_top(space, kind, options.top, len(queries)), options.edges
         most_words = min(len(queries) * (top + 1), len(space))

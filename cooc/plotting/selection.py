@@ -130,7 +130,7 @@ def neighbourhood(request: Request) -> Neighbourhood:
             memory=resources.budget.limit,
         )
     neighbours = resolve(space, [row.word for row in found], need_contexts=False)
-    ids = distinct(request.queries, neighbours)
+    ids = once_each(request.queries, neighbours)
     first, second = np.triu_indices(len(ids), 1)
     cosines = np.eye(len(ids))
     cosines[first, second] = cosines[second, first] = exact_cosines(space, ids[first], ids[second])
@@ -172,7 +172,7 @@ def network_of_words(request: Request) -> Network:
     """
     space, queries = request.space, request.queries
     collocates, scores = zip(*map(request.collocates, queries), strict=True)
-    ids = distinct(queries, *collocates)
+    ids = once_each(queries, *collocates)
     is_node = np.zeros(len(space), bool)
     is_node[ids] = True
     edges = _edges_among(request, is_node, len(ids) ** 2, request.min_pairs or 1)
@@ -180,7 +180,7 @@ def network_of_words(request: Request) -> Network:
     if request.edges is not None and request.edges < len(edges):
         weakest = max(weakest, rounded(edges.scores)[request.edges - 1])
     edges = edges[rounded(edges.scores) >= weakest]
-    ids = distinct(queries, ids[np.isin(ids, edges.nodes)])
+    ids = once_each(queries, ids[np.isin(ids, edges.nodes)])
 
     # A collocate has the colour of its query, unless it is linked to several.
     linked = np.zeros((len(ids), len(ids)), bool)
@@ -221,6 +221,7 @@ def _network(
     space, context = request.space, request.space.origin.build.context
     if context.weights != "flat":
         caption += " Counts of pairs are weighted by distance."
+    in_units = "" if space.units is None else f", in {_UNITS[context.boundary]}"
     return Network(
         words=space.vocabulary.words_at(ids),
         queries=len(request.queries),
@@ -231,9 +232,7 @@ def _network(
         group_names=group_names,
         group_heading=group_heading,
         other_groups=other_groups,
-        frequency_heading="Frequency"
-        if space.units is None
-        else f"Frequency, in {_UNITS[context.boundary]}",
+        frequency_heading=f"Frequency{in_units}",
         measure=request.measure_name,
         caption=caption,
     )
@@ -242,7 +241,7 @@ def _network(
 def cells_table(request: Request) -> Table:
     """A column for each query and a row for each collocate, or else a square of the queries."""
     space, queries = request.space, request.queries
-    collocates = distinct(*(request.collocates(query)[0] for query in queries))
+    collocates = once_each(*(request.collocates(query)[0] for query in queries))
     contexts = collocates if len(collocates) else queries
     values = np.full((len(queries), len(contexts)), np.nan)
     order = np.argsort(contexts)
@@ -263,7 +262,7 @@ def cells_table(request: Request) -> Table:
     return Table(context_words, query_words, values.T, shown, are_counts, caption)
 
 
-def distinct(*groups: Array) -> I64:
+def once_each(*groups: Array) -> I64:
     """Every id once, in order of first appearance."""
     return np.array(list(dict.fromkeys(np.concatenate(groups).tolist())), np.int64)
 

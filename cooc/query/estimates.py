@@ -8,7 +8,7 @@ import numpy as np
 from cooc.base.arrays import F32, F64, I64, divide_or_zero
 from cooc.model.rows import Cells, Vectors
 from cooc.model.space import Space
-from cooc.query.contexts import ContextLists
+from cooc.query.context_lists import ContextLists
 from cooc.query.cosines import BAND_CELLS, Matrix
 from cooc.query.queries import ALONE, Queries
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from cooc.base.ranking import ID_BITS, STEPS
 from cooc.model.rows import Cells
-from cooc.query.contexts import ContextLists
+from cooc.query.context_lists import ContextLists
 from cooc.query.cosines import BAND_CELLS
 from cooc.query.estimates import worth_kernels
 from cooc.query.queries import Answers, Search

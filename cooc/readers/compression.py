@@ -65,9 +65,8 @@ _COMPRESSIONS = (
     # Text can start with BZh, so the signature of the first block, or of the end, must follow.
     Compression(re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)"), _bzip2),
     Compression(re.compile(rb"\xfd7zXZ\0"), _xz),
-    Compression(
-        re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"), _zstd
-    ),  # pzstd writes the second
+    # The second signature is that of a frame to skip, with which pzstd begins.
+    Compression(re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"), _zstd),
 )
 
 

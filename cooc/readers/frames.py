@@ -1,6 +1,7 @@
 """Tables that are held by column: pandas, Polars and Arrow."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from cooc.base.errors import UsageError
@@ -106,12 +107,12 @@ def _by_slices(
     start, size = 0, 1
     while start < count:
         rows = slice(start, start + size)
-        batch = layout.take(lambda place, rows=rows: values(rows, place))  # type: ignore[misc]
+        batch = layout.take(partial(values, rows))
         yield batch
-        start, size = rows.stop, next_batch_size(batch, request)
+        start, size = rows.stop, _next_batch_size(batch, request)
 
 
-def next_batch_size(batch: Rows, request: Request) -> int:
+def _next_batch_size(batch: Rows, request: Request) -> int:
     """As many rows like these as fill a block, but at most four times as many as last time."""
     count = len(batch.texts[0])
     columns: Iterable[list[str]] = [*batch.texts, *batch.fields.values()]

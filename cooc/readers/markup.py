@@ -51,7 +51,8 @@ class Target:
             if self._has_begun and not self._joins:
                 self._text.append(_GAPS[self._gap])
             self._text.append(words)
-            self._gap, self._has_begun, self._joins = int(text.endswith(" ")), True, False
+            self._gap = SPACE if text.endswith(" ") else NOTHING
+            self._has_begun, self._joins = True, False
 
     def separate(self, gap: int) -> None:
         self._gap = max(self._gap, gap)

@@ -1,6 +1,7 @@
 """Parquet, through PyArrow, a few rows at a time and only the columns that are needed."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import IO, Any
 
 import pyarrow
@@ -34,7 +35,11 @@ def read(request: Request) -> Iterator[Rows]:
             for batch in table.iter_batches(count, [group], wanted, use_threads=False):
                 done += len(batch)
                 request.report(done / table.metadata.num_rows)
-                yield layout.take(lambda at, rows=batch: arrow_values(rows[schema.names[at]]))  # type: ignore[misc]
+                yield layout.take(partial(_values, batch, schema.names))
+
+
+def _values(batch: Any, names: list[str], place: int) -> list[Any]:
+    return arrow_values(batch[names[place]])
 
 
 def read_cells(request: Request) -> list[list[Any]]:

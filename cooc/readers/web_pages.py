@@ -27,19 +27,9 @@ _ROLES: dict[str, int | None] = {
 }
 _NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _EMPTY = {
-    "area",
-    "base",
-    "br",
-    "col",
-    "embed",
-    "hr",
-    "img",
-    "input",
-    "link",
-    "meta",
-    "source",
-    "wbr",
-}
+    "area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "wbr",
+}  # fmt: skip
+_RUBY_TEXT = {"rt", "rp"}
 _END_TAG_OPTIONAL = {"p", "li", "dt", "dd", "tr", "td", "th", "option"}
 
 
@@ -65,9 +55,7 @@ class _Parser(HTMLParser):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         last = self._page.open[-1][0] if self._page.open else ""
         is_next = last == tag or (last == "p" and _ROLES.get(tag) == PARAGRAPH)
-        if (is_next and last in _END_TAG_OPTIONAL) or (
-            last in ("rt", "rp") and tag in ("rt", "rp")
-        ):
+        if (is_next and last in _END_TAG_OPTIONAL) or {last, tag} <= _RUBY_TEXT:
             self.handle_endtag(last)
         self._page.start(tag, {name: value or "" for name, value in attrs})
         if tag in _EMPTY:

@@ -78,7 +78,8 @@ def kwic(
     require_range("--width", width, 0, MAX_WINDOW)
     require_choice("--sort", sort, SORTS)
     for option, value in [("--top", top), ("--sample", sample)]:
-        require_range(option, 1 if value is None else value, 1)
+        if value is not None:
+            require_range(option, value, 1)
     sides, boundary_bit = check_window(window, boundary)
     fields = as_strings(show)
     if fields:
@@ -185,11 +186,8 @@ class Concordance(Sequence[Any]):
             return islice((row for matches in search for row in self._lines(matches)), top)
         from cooc.search.sorting import sorted_rows
 
-        if (
-            top
-            and top <= _MOST_PRESELECTED
-            and top < most_matches(search.scope.index, search.pattern)
-        ):
+        most = most_matches(search.scope.index, search.pattern)
+        if top and top <= _MOST_PRESELECTED and top < most:
             search = self._first_by_key(search, top)
         keyed = (
             (*key, *row)

@@ -116,9 +116,8 @@ def _with_spaces(word: str, scope: Scope) -> str | None:
 
 def _cuts(text: str, scope: Scope) -> list[list[str]]:
     """Ways to cut text into words of a treebank, the fewest words first: 見られ is [見, られ]."""
-    is_treebank = "pos" in scope.index.columns and not isinstance(
-        tokenizer_for(scope.settings), Tagger
-    )
+    has_tagger = isinstance(tokenizer_for(scope.settings), Tagger)
+    is_treebank = "pos" in scope.index.columns and not has_tagger
     if not is_treebank or len(text) > _LONGEST_CUT_TEXT:
         return []
     vocabulary = scope.index.vocabulary_of("word")
@@ -186,11 +185,8 @@ class _Reader:
         for literals in alternatives:
             if not any(literals):
                 return [(Slot(None, self._scope.index.type_count),)]
-            readings += (
-                self._readings(literals)
-                if len(literals) == 1
-                else self._wildcard_readings(literals)
-            )
+            has_star = len(literals) > 1
+            readings += self._wildcard_readings(literals) if has_star else self._readings(literals)
         singles = [reading[0] for reading in readings if len(reading) == 1]
         merged = [[distinct(np.concatenate(singles))]] if singles else []
         longer = [reading for reading in readings if len(reading) > 1]

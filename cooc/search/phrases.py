@@ -69,7 +69,8 @@ def phrases(
         progress: Called with a stage's name, the work done and the total.
     """
     for option, value in [("--min-count", min_count), ("--top", top), ("--min-docs", min_docs)]:
-        require_range(option, 1 if value is None else value, 1)
+        if value is not None:
+            require_range(option, value, 1)
     scope = Scope.of(index, Resources.of(threads, memory, progress), where, lemma, pos, stopwords)
     min_count = min_count or max(LEAST_DEFAULT_COUNT, scope.tokens // TOKENS_PER_DEFAULT_COUNT)
     table = _RunTable(scope, min_count)
