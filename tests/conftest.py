@@ -2,9 +2,14 @@ import prose as generated
 import pytest
 from bounds import BoundsChecks
 from hypothesis import HealthCheck, settings
-from support import HELLO
+from support import HELLO, IS_WINE
 
 import cooc
+
+if IS_WINE:  # It lacks the function, and `shutil` copies files in another way if the name is gone.
+    import _winapi
+
+    vars(_winapi).pop("CopyFile2", None)
 
 # Examples share a test's folder, and each writes its own files afresh.
 settings.register_profile(

@@ -1,5 +1,6 @@
 """What several test modules need."""
 
+import ctypes
 import os
 import re
 import subprocess
@@ -22,6 +23,7 @@ SAMPLES = ROOT / "sample_corpora"
 COOC = str(Path(sysconfig.get_path("scripts"), "cooc"))
 HELLO = "You say goodbye and I say hello."
 
+IS_WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
 windows_only = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")

@@ -6,6 +6,7 @@ import stat
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
@@ -94,7 +95,7 @@ class Output:
     def _drafting(self) -> Iterator["_Draft"]:
         path = files.hidden_name_beside(self._target)
         try:
-            with _Draft(path) as draft:
+            with _Draft(os.fspath(path), "x+") as draft:
                 yield draft
         finally:
             with suppress(OSError):  # It has become the output, or was never made.
@@ -102,15 +103,19 @@ class Output:
 
 
 class _Draft(io.FileIO):
-    """A new file that goes to disk in the background as it grows, so the last flush is short."""
+    """A new file that goes to disk in the background as it grows, so the last flush is short.
+
+    It has no `__init__`. Ctrl-C inside one would leave the file open, and Windows cannot remove an
+    open file.
+    """
 
     name: str
+    _unflushed = 0
+    _flushing: Future[None] | None = None
 
-    def __init__(self, path: Path) -> None:
-        super().__init__(os.fspath(path), "x+")
-        self._unflushed = 0
-        self._background = ThreadPoolExecutor(1)
-        self._flushing: Future[None] | None = None
+    @cached_property
+    def _background(self) -> ThreadPoolExecutor:
+        return ThreadPoolExecutor(1)
 
     def write(self, data: Any) -> int:
         written = super().write(data)

@@ -8,6 +8,7 @@ import random
 import socket
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -17,13 +18,18 @@ import support
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from naive_units import assert_all_same
-from support import assert_same, refusal, run, wait_until, write_files, zipf_text
+from support import IS_WINE, assert_same, refusal, run, wait_until, write_files, zipf_text
 
 import cooc
 from cooc.count.cluster.shards import cut_shards
 from cooc.model.settings import Settings
 from cooc.readers.sources import find_sources
 from cooc.runtime.resources import Resources
+
+pytestmark = pytest.mark.skipif(
+    IS_WINE and distributed.metrics.time is not time.time,
+    reason="Before Python 3.13, Dask waits for ever for Wine's clock to be as coarse as Windows'.",
+)
 
 DASK = [sys.executable, "-m", "dask"]
 LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -35,11 +41,15 @@ class Cluster(ExitStack):
         super().__init__()
         self.folder, self.workers = folder, []
         file = folder / "scheduler.json"
-        self.start("scheduler", "--port", "0", "--scheduler-file", file)
-        wait_until(lambda: file.exists() and file.read_text().endswith("}"))
-        self.address = json.loads(file.read_text())["address"]
-        self.client = self.enter_context(distributed.Client(self.address, set_as_default=False))
-        self.add_workers(workers)
+        try:
+            self.start("scheduler", "--port", "0", "--scheduler-file", file)
+            wait_until(lambda: file.exists() and file.read_text().endswith("}"))
+            self.address = json.loads(file.read_text())["address"]
+            self.client = self.enter_context(distributed.Client(self.address, set_as_default=False))
+            self.add_workers(workers)
+        except BaseException:
+            self.close()
+            raise
 
     def start(self, *arguments):
         process = subprocess.Popen(

@@ -1,14 +1,13 @@
 """lines=, documents= and table=."""
 
-import ctypes
 import datetime
-import sys
 from importlib import import_module
 
 import numpy as np
 import pandas
 import pytest
 from readers.helpers import gather, settings
+from support import IS_WINE
 
 import cooc
 from cooc.readers.reading import read_documents, read_lines, read_table
@@ -21,8 +20,7 @@ def block(request, monkeypatch):
 
 
 def library(name):
-    is_wine = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
-    if name == "polars" and is_wine:
+    if name == "polars" and IS_WINE:
         pytest.skip("Polars' compiled library does not load under Wine.")
     return import_module(name)
 
