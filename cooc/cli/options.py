@@ -24,6 +24,10 @@ def command(function: Callable[..., None]) -> click.Command:
 
     @wraps(function)
     def run(quiet: bool, **arguments: Any) -> int:
+        # From deep inside other imports, NumPy's can take a third longer: Python then keeps
+        # adding and freeing a piece of its stack.
+        import numpy  # noqa: F401
+
         from cooc.runtime.allocator import share_freed_memory
         from cooc.runtime.truncation import surviving_cut_files
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from cooc.base.arrays import I64, Array, narrowed
-from cooc.count.kernels import SPARE_CELLS
 from cooc.count.windows import Window
 from cooc.model.rows import Cells
+from cooc.runtime.native.bits import SPARE_PLACES
 
 BYTES_PER_WORD_AND_THREAD = 32  # a row's sums, and room for its cells
 
@@ -26,7 +26,7 @@ def fill_band(
     largest_sum: float = math.inf,
 ) -> Cells:
     """Run `count_rows` or `sum_rows`. `additions` bounds how often each row is added to."""
-    room = int(np.minimum(additions, words).sum()) + SPARE_CELLS
+    room = int(np.minimum(additions, words).sum()) + 1 + SPARE_PLACES  # The 1 is for the gap.
     indptr = np.zeros(len(additions) + 1, np.int64)
     columns, values = _room_for_cells(room)
     sums, *marks = _empty_row(words)

@@ -12,19 +12,18 @@ from numpy.typing import NDArray
 from cooc.base.arrays import F64, I32, I64, U8, U32, U64, Counts
 from cooc.model.corpus import BREAK_BITS
 from cooc.runtime.native import inline, kernel
-from cooc.runtime.native.intrinsics import bit_count, bytes_between, lowest_bit, prefetch
+from cooc.runtime.native.bits import append_set_bits
+from cooc.runtime.native.intrinsics import bytes_between, lowest_bit, prefetch
 
 Sums = Annotated[NDArray[Any], np.int32, np.float64]
 
 BOUNDARY = -1
 """Stands between two units in a segment. No window crosses it."""
 
-SPARE_CELLS = 8
-"""How far past its last cell a kernel may write."""
-
 _ONE = np.uint64(1)  # Numba turns a mix of uint64 and int into a float.
 # Memory is asked for this many steps before it is used, which is about the time it takes to come.
 _AHEAD = 16
+_TOKENS_AHEAD = 128  # The same, where a step is only a few instructions.
 _TOKENS_IN_CACHE_LINE = 16
 # Going through a whole row marks about this many cells in the time that marking one takes.
 _CELLS_MARKED_PER_ADDITION = 8
@@ -35,6 +34,7 @@ def tally(tokens: U32, size: int, unit_bit: int, counts: I64) -> int:
     """Add packed tokens to their types' counts, and return how many units they begin."""
     units = 0
     for i in range(size):
+        prefetch(counts, tokens[min(i + _TOKENS_AHEAD, size - 1)] >> BREAK_BITS)
         counts[tokens[i] >> BREAK_BITS] += 1
         units += (tokens[i] & unit_bit) != 0
     return units
@@ -69,6 +69,7 @@ def renumber(tokens: U32, size: int, unit_bit: int, new_ids: I32, removed: int, 
     """
     written = 0
     for i in range(size):
+        prefetch(new_ids, tokens[min(i + _TOKENS_AHEAD, size - 1)] >> BREAK_BITS)
         # Writing always, and moving on only sometimes, is faster than a branch.
         result[written] = BOUNDARY
         written += (tokens[i] & unit_bit) != 0
@@ -133,20 +134,6 @@ def _mark_all_filled(gap: int, sums: Sums, bits: U64, groups: U8, regions: U8) -
 
 
 @inline
-def _append_set_bits(mask: np.uint64, base: int, result: I32, size: int) -> int:
-    """Append `base` plus the position of each set bit, and return the new size."""
-    end = size + bit_count(mask)
-    # Most groups have one to four cells. Always writing four, some of them past the end, spares
-    # a branch that the processor could not predict.
-    while size < end:
-        for i in range(4):
-            result[size + i] = base + lowest_bit(mask)
-            mask &= mask - _ONE  # clears the lowest bit
-        size += 4
-    return end
-
-
-@inline
 def _drain(
     gap: int, sums: Sums, bits: U64, groups: U8, regions: U8, columns: I32, values: F64, start: int
 ) -> int:
@@ -170,12 +157,12 @@ def _drain(
             while marked_groups:
                 group = region * 64 + lowest_bit(marked_groups)
                 marked_groups &= marked_groups - _ONE
-                end = _append_set_bits(bits[group], group * 64, columns, end)
+                end = append_set_bits(bits[group], group * 64, columns, end)
                 groups[group] = 0
                 bits[group] = 0
     for cell in range(start, end):
-        values[cell] = sums[columns[cell]]
-        sums[columns[cell]] = 0
+        column = columns[cell]
+        values[cell], sums[column] = sums[column], 0
     return end - 1 if end > start and columns[end - 1] == gap else end
 
 
@@ -186,28 +173,30 @@ def _add_windows(
     """The part of `count_rows` that is compiled twice: with marking, and without."""
     positions, start, stop, last = occurrences
     left, left_size, right, right_size, skipped = window
-    bits, groups, regions = marks
     for occurrence in range(start, stop):
         coming = positions[min(occurrence + _AHEAD, last)]
         prefetch(tokens, coming - min(left_size, _TOKENS_IN_CACHE_LINE))
         prefetch(tokens, coming)
         prefetch(tokens, coming + min(right_size, _TOKENS_IN_CACHE_LINE))
         position = positions[occurrence]
-        for distance in range(left_size):
-            word = tokens[position - 1 - distance]
-            if word == BOUNDARY:
-                break
-            sums[word] += left[distance]
+        _add_side(tokens, position, -1, left, 0, left_size, sums, marks, marks_now)
+        _add_side(tokens, position, 1, right, skipped, right_size, sums, marks, marks_now)
+
+
+@inline
+def _add_side(
+    tokens: I32, position: int, step: int, weights: I32, skipped: int, size: int,
+    sums: Sums, marks: Any, marks_now: bool,
+) -> None:  # fmt: skip
+    bits, groups, regions = marks
+    for distance in range(size):
+        word = tokens[position + step * (1 + distance)]
+        if word == BOUNDARY:
+            return
+        if distance >= skipped:
+            sums[word] += weights[distance]
             if marks_now:
                 _mark(word, bits, groups, regions)
-        for distance in range(right_size):
-            word = tokens[position + 1 + distance]
-            if word == BOUNDARY:
-                break
-            if distance >= skipped:
-                sums[word] += right[distance]
-                if marks_now:
-                    _mark(word, bits, groups, regions)
 
 
 @kernel

@@ -3,11 +3,12 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from cooc.base.arguments import Size, StrPath, public
 from cooc.base.errors import DataError, UsageError
+from cooc.base.records import record
 from cooc.count.agreement import merged_settings, require_addable
 from cooc.count.local import share_memory
 from cooc.count.pruning import Pruned, prune
@@ -80,7 +81,7 @@ def merge(
     return destination.put_cells(origin, vocabulary, jobs, resources, "Adding", word_order)
 
 
-@dataclass(frozen=True)
+@record
 class _Shard:
     """A Space, or a file that is open only while it is needed."""
 

@@ -1,18 +1,17 @@
 """Which words are kept."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from cooc.base.arrays import I32, I64
 from cooc.base.errors import DataError
+from cooc.base.records import record
 from cooc.model.corpus import DROPPED
 from cooc.model.origin import CorpusFacts, Origin
 from cooc.model.settings import Settings
 from cooc.model.vocabulary import Vocabulary
 
 
-@dataclass(frozen=True)
+@record
 class Pruned:
     origin: Origin
     vocabulary: Vocabulary

@@ -1,13 +1,13 @@
 """Counting the windows in a segment: as much of the corpus as fits in memory."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 
 import numpy as np
 
 from cooc.base.arrays import I32, I64, U32, offsets
+from cooc.base.records import record
 from cooc.count import kernels
 from cooc.count.filling import fill_band
 from cooc.count.windows import Window, reach_of, refuse_long_unit
@@ -61,7 +61,7 @@ def cut_segments(blocks: Iterable[I32], size: int, margin: int) -> Iterator[I32]
     yield buffer[:filled]
 
 
-@dataclass(frozen=True)
+@record
 class Segment:
     """Tokens, and the positions of each word among them. Tokens in the margins are only context."""
 

@@ -1,12 +1,12 @@
 """Adding matrices a band of rows at a time, for spilling, `merge` and the cluster."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from cooc.base.arrays import I32, I64, offsets
+from cooc.base.records import record
 from cooc.count import kernels
 from cooc.count.filling import fill_band
 from cooc.count.windows import Window
@@ -14,7 +14,7 @@ from cooc.model.rows import Cells, cut_bands
 from cooc.storage.saving import BandJobs
 
 
-@dataclass(frozen=True)
+@record
 class Addend:
     """A matrix, or a band of one, and where its rows and columns belong in the sum."""
 
@@ -42,7 +42,7 @@ class Addend:
         return _Selection(self, sources, targets, self.cells.sizes_of(sources))
 
 
-@dataclass(frozen=True)
+@record
 class _Selection:
     """The rows that an addend has in one band of the sum."""
 

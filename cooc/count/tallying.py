@@ -30,7 +30,7 @@ class Tally:
         """Tally the blocks, and yield the tokens whose windows are to be counted."""
         for block in corpus:
             self._text += block.new_types
-            self._types += block.new_types.count(b"\n")
+            self._types += block.new_type_count
             self._counts = with_room(self._counts, self._types)
             tokens = block.tokens
             ends_unit = bool(block.trailing_breaks & self._unit_bit)

@@ -1,12 +1,12 @@
 """What each matrix of a count file counts: which places around a word, and with what weights."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from cooc.base.arrays import I32
 from cooc.base.errors import DataError
+from cooc.base.records import record
 from cooc.model.settings import ContextSettings
 from cooc.model.space import WORD_ORDER_DISTANCES
 
@@ -21,7 +21,7 @@ A long article has fewer, and a novel has more.
 _FARTHEST_EXACT = 22
 
 
-@dataclass(frozen=True)
+@record
 class Window:
     """Weights are counted as whole multiples of `1 / scale`.
 

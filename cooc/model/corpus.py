@@ -9,10 +9,12 @@ A type is a word, or for tagged text a word with its lemma, part of speech and t
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from cooc.base.arrays import I64, U32
+from cooc.base.records import record
 
 if TYPE_CHECKING:  # A query needs this module's constants, and must start fast.
     from cooc.model.documents import Documents
@@ -37,7 +39,7 @@ DROPPED = b"\xfe"
 """The word of every token that a word list or `--pos` dropped. It only holds their positions."""
 
 
-@dataclass(frozen=True)
+@record
 class Written:
     """A block as it was written. Places count bytes from the start of the whole corpus's text.
 
@@ -50,7 +52,7 @@ class Written:
     documents: Sequence[tuple[int, "Documents"]]  # each batch in `text`, after the place it starts
 
 
-@dataclass(frozen=True)
+@record
 class Block:
     """The next tokens of a corpus."""
 
@@ -60,6 +62,11 @@ class Block:
     # What the text after the last token begins. The next block's first token repeats it, so it
     # matters only where a corpus is cut up for a cluster.
     trailing_breaks: int = 0
+
+    @property
+    def new_type_count(self) -> int:
+        # This is ten times as fast as `bytes.count`, and lets other threads run.
+        return int(np.count_nonzero(np.frombuffer(self.new_types, np.uint8) == ord("\n")))
 
 
 Corpus = Iterator[Block]

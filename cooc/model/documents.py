@@ -1,12 +1,13 @@
 """What readers give: text, cut into documents that have fields."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from cooc.base.arrays import I64
+from cooc.base.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Tagged:
     """Tokens that a treebank, a tagger or a Python caller has already found in some text."""
 
@@ -19,7 +20,7 @@ class Tagged:
     sentences: I64 | None = None  # the first token of each sentence, if the source knows them
 
 
-@dataclass(frozen=True)
+@record
 class Documents:
     """Consecutive documents of one file.
 

@@ -4,15 +4,15 @@ docs/statistics.md names the convention of each, and a tool that shares it.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from cooc.base.arrays import F64
+from cooc.base.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Pairs:
     """A 2×2 table for each of some pairs of words. Arrays are float64, so that nothing overflows.
 

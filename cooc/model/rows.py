@@ -4,12 +4,13 @@ Either may be mapped from a file larger than memory, so read them by `band` or `
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Self
 
 import numpy as np
 
 from cooc.base.arrays import F32, F64, I32, I64, Array, Mask, offsets, ranges
+from cooc.base.records import record
 from cooc.runtime.paging import Pager
 
 _ROWS_MEASURED_AT_ONCE = 2**16
@@ -35,7 +36,7 @@ def even_slices(total: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, total)) for start in range(0, total, size)]
 
 
-@dataclass(frozen=True)
+@record
 class Cells:
     """Sparse rows in SciPy's CSR layout, with rising indices in each row and positive values.
 
@@ -140,7 +141,7 @@ class Cells:
         return result
 
 
-@dataclass(frozen=True)
+@record
 class Vectors:
     """Dense rows. One that is all zeros belongs to a word with no vector."""
 

@@ -1,11 +1,12 @@
 """The words of a space and how often each occurs."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 
 import numpy as np
 
 from cooc.base.arrays import I64, Array, Mask
+from cooc.base.records import record
 from cooc.model.rows import even_slices
 
 # Searching the text for this many words costs about as much as going through every word once.
@@ -15,7 +16,7 @@ _BLOCK_BYTES = 2**20
 _BLOCK_WORDS = 2**16
 
 
-@dataclass(frozen=True)
+@record
 class Vocabulary:
     """Words in id order. They stay one UTF-8 text: a million Python strings are slow to make."""
 

@@ -1,10 +1,10 @@
 """The options that choose what goes into a picture, and which kinds of picture take them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from cooc.base.arguments import StrPath
 from cooc.base.errors import UsageError, require_choice, require_range
+from cooc.base.records import record
 from cooc.base.statistics_choices import MEASURE_NAMES, PLOTS
 from cooc.query.attestation import check_min_pairs
 
@@ -22,7 +22,7 @@ _KINDS_WITH_OPTION = {
 }
 
 
-@dataclass(frozen=True)
+@record
 class Options:
     """None means that the user did not give one. An option that would be ignored is refused."""
 

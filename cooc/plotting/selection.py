@@ -1,6 +1,5 @@
 """Which words and numbers go into a map, a network or a heatmap."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from cooc.base.arrays import F64, I64, Array, Mask
 from cooc.base.errors import DataError
 from cooc.base.ranking import rounded
+from cooc.base.records import record
 from cooc.base.statistics_choices import MEASURE_NAMES
 from cooc.model.rows import Cells
 from cooc.model.space import Space
@@ -22,7 +22,7 @@ from cooc.vectors.association import frequencies_of
 _UNITS = {"file": "documents", "paragraph": "paragraphs", "line": "lines", "sentence": "sentences"}
 
 
-@dataclass(frozen=True)
+@record
 class Neighbourhood:
     words: list[str]
     queries: int  # how many of the words, at the start, were asked for
@@ -30,7 +30,7 @@ class Neighbourhood:
     cosines: F64  # of each two words
 
 
-@dataclass(frozen=True)
+@record
 class Network:
     words: list[str]
     queries: int  # how many of the words, at the start, were asked for
@@ -47,7 +47,7 @@ class Network:
     caption: str
 
 
-@dataclass(frozen=True)
+@record
 class Table:
     rows: list[str]
     columns: list[str]
@@ -57,7 +57,7 @@ class Table:
     caption: str = ""
 
 
-@dataclass(frozen=True)
+@record
 class Request:
     space: Space
     queries: I64

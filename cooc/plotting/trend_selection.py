@@ -1,7 +1,6 @@
 """Which numbers go into a trend."""
 
 import re
-from dataclasses import dataclass
 from datetime import date
 from typing import cast
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from cooc.base.arrays import F64
 from cooc.base.errors import DataError, UsageError
+from cooc.base.records import record
 from cooc.model.index import Index
 from cooc.model.space import Space
 from cooc.plotting.options import Options
@@ -19,7 +19,7 @@ _MOST_QUERIES = 8  # as many as there are colours that can be told apart
 _MOST_BARS = 100  # groups
 
 
-@dataclass(frozen=True)
+@record
 class Trend:
     queries: list[str]
     field: str

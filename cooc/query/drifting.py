@@ -1,7 +1,6 @@
 """`drift`: the words whose company differs most between two corpora. See `profiles.py` too."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from cooc.base.arguments import Size, StrPath, as_strings, public
 from cooc.base.arrays import F64, I64, Array, Mask
 from cooc.base.errors import DataError, UsageError, WordError, require_range
 from cooc.base.ranking import best, rounded
+from cooc.base.records import record
 from cooc.model.index import Index
 from cooc.model.measures import Pairs, logdice
 from cooc.model.rows import Cells, cut_bands
@@ -48,7 +48,7 @@ class Shift(NamedTuple):
     new: list[str]
 
 
-@dataclass(frozen=True)
+@record
 class Side:
     """One of the two corpora."""
 

@@ -4,12 +4,12 @@ The picture and the GraphML export both come from here, so they show the same ne
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from cooc.base.arrays import F64, I64, Array, Mask
+from cooc.base.records import record
 from cooc.model.measures import MEASURES
 from cooc.model.rows import Cells, cut_bands
 from cooc.model.space import Space
@@ -32,7 +32,7 @@ Scorer = Callable[[Cells, Array], F64]
 """Scores some cells of a matrix, given the ids of their rows."""
 
 
-@dataclass(frozen=True)
+@record
 class Edges:
     """Pairs of word ids, strongest first."""
 

@@ -1,10 +1,9 @@
 """The words seen near a query, in one form whether a matrix holds them or an index is searched."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from cooc.base.arrays import I64, Array, Mask
+from cooc.base.records import record
 from cooc.model.measures import Pairs
 from cooc.model.vocabulary import Vocabulary
 
@@ -12,7 +11,7 @@ SCORED_CELL_BYTES = 112
 """Contexts are scored all at once. G² is the dearest measure, with 14 float64 for each."""
 
 
-@dataclass(frozen=True)
+@record
 class Contexts:
     query: str  # as it is shown in results
     size: float  # its margin in each 2×2 table: how many pairs it is in, with any word

@@ -4,8 +4,9 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
+
+from cooc.base.records import record
 
 HEAD_BYTES = 2**12
 """Enough of a stream to hold its header."""
@@ -15,7 +16,7 @@ _WINDOW_SIZES = [2**bits for bits in range(20, 32)]  # Both xz and zstd stop at 
 _XZ_STATE_BYTES = 2**18  # what xz's decoder counts beside its window
 
 
-@dataclass(frozen=True)
+@record
 class Compression:
     signature: re.Pattern[bytes]
     # Makes an object like `lzma.LZMADecompressor`, which refuses a window above the given size.

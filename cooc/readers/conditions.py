@@ -4,12 +4,12 @@ import operator
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from cooc.base.errors import DataError, UsageError
+from cooc.base.records import record
 
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
@@ -58,7 +58,7 @@ class _Wanted(NamedTuple):
     dates: list[str]  # These may also be a year or a month, as 2014-01 is.
 
 
-@dataclass(frozen=True)
+@record
 class Condition:
     """`rating<=4` has the field `rating`, the operator `<=` and the values `("4",)`."""
 

@@ -4,10 +4,10 @@ import codecs
 import io
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain
 
 from cooc.base.errors import DataError
+from cooc.base.records import record
 from cooc.model.documents import Documents
 from cooc.model.settings import ReadingSettings
 from cooc.readers.cutting import count_line_ends
@@ -36,7 +36,7 @@ _SIGNATURE = re.compile(b"|".join(b"(%b)" % signature for signature in _OTHER_CO
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-@dataclass(frozen=True)
+@record
 class Undecoded(Documents):
     """A batch of plain text that is taken for UTF-8 until a chunk of it fails to decode."""
 

@@ -10,20 +10,20 @@ A module whose memory depends on the file also has `cost(file)`, in bytes.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
 from types import ModuleType
 from typing import Any, Literal
 
 from cooc.base.errors import needs_extra
+from cooc.base.records import record
 from cooc.model.settings import ReadingSettings
 from cooc.readers.request import Request
 from cooc.readers.sources import Source
 from cooc.runtime.budget import MIB
 
 
-@dataclass(frozen=True)
+@record
 class Format:
     name: str
     shape: Literal["text", "rows", "documents"]

@@ -5,7 +5,7 @@ import re
 import stat
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import PurePath
@@ -13,6 +13,7 @@ from typing import IO
 
 from cooc.base.arguments import StrPath
 from cooc.base.errors import DataError, os_errors_as
+from cooc.base.records import record
 
 STDIN = "-"
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
@@ -34,7 +35,7 @@ _SNIFFED_BYTES = 2048
 _PDF_TAIL_BYTES = 2**18  # A plot names its creator just before the PDF's index of objects.
 
 
-@dataclass(frozen=True)
+@record
 class Source:
     """A file, a pipe or standard input; or the bytes `start:stop` of a plain file."""
 
@@ -71,7 +72,7 @@ class Source:
         return replace(self, path=os.path.abspath(self.path), given=self.name)
 
 
-@dataclass(frozen=True)
+@record
 class Found:
     sources: list[Source]
     skipped: int  # names in folders; a skipped folder counts once

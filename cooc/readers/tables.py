@@ -1,7 +1,6 @@
 """What all tables share: finding the header and the text, and making each row a document."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import compress
 from operator import itemgetter
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from cooc.base.arrays import I64, offsets
 from cooc.base.errors import DataError
+from cooc.base.records import record
 from cooc.model.documents import Documents
 from cooc.readers.conditions import field_key, list_names
 from cooc.readers.cutting import cut_between_words
@@ -19,7 +19,7 @@ HEAD_ROWS = 100
 """How far down the header is looked for."""
 
 
-@dataclass(frozen=True)
+@record
 class Rows:
     """Consecutive rows of a table, by column."""
 

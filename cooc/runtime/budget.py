@@ -6,9 +6,10 @@ module asks for its share by name, and sizes its blocks, bands or batches to fit
 
 import math
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from cooc.base.errors import DataError, UsageError
+from cooc.base.records import record
 
 MIB = 2**20
 DEFAULT_LIMIT = 2048 * MIB
@@ -108,7 +109,7 @@ def format_size(size: float) -> str:
     return f"{math.ceil(size / MIB)}M"
 
 
-@dataclass(frozen=True)
+@record
 class Budget:
     limit: int
     fixed: int = _PROCESS_BYTES

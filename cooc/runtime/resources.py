@@ -4,11 +4,12 @@ import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple, TypeVar
 
 from cooc.base.errors import require_range
+from cooc.base.records import record
 from cooc.runtime import containers
 from cooc.runtime.blas import inherit_limit
 from cooc.runtime.budget import DEFAULT_LIMIT, LEAST_LIMIT, MIB, Budget, Count, Scan, parse_size
@@ -48,7 +49,7 @@ def _container() -> _Limits:
     return _Limits(containers.core_limit(), containers.memory_limit())
 
 
-@dataclass(frozen=True)
+@record
 class Resources:
     """Made once for each job, from its `threads`, `memory` and `progress` arguments."""
 

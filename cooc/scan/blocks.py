@@ -1,16 +1,16 @@
 """Packing batches of documents into the blocks that the scanner takes."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from cooc.base.arrays import I64
+from cooc.base.records import record
 from cooc.model.documents import Documents, Tagged
 from cooc.scan.interning import PADDING
 
 
-@dataclass(frozen=True)
+@record
 class TextBlock:
     text: bytearray  # padded
     offset: int  # of the text in the whole corpus's text

@@ -7,19 +7,24 @@ import numpy as np
 
 from cooc.base.arrays import I32, I64, U8, U32, U64
 from cooc.runtime.native import inline, kernel
+from cooc.runtime.native.bits import append_set_bits
 from cooc.runtime.native.intrinsics import (
+    COMPARED_BYTES,
     bit_count,
     bytes_between,
+    common_prefix,
     eight_bytes,
     lowest_bit,
     prefetch,
+    store_eight_bytes,
 )
 
 LF, CR, SPACE = 10, 13, 32
 ONE = np.uint64(1)
 MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio, as in Fibonacci hashing
-ID_BITS = 31  # the low bits of a slot's second half, which hold the id
-_AHEAD = 16  # Memory is asked for this many chunks early, so that it has arrived when it is needed.
+_LOW_HALF = 2**32 - 1
+AHEAD = 96
+"""Memory is asked for up to this many chunks early, so that it has arrived when it is needed."""
 
 
 @kernel
@@ -77,111 +82,90 @@ def find_chunks(text: U8, size: int, edges: I32, line_ends: I32) -> int:
             up_to_feed = feeds ^ (feeds - ONE)
             line_ends[lines] = (found + bit_count(changes & up_to_feed)) // 2
             feeds &= feeds - ONE
-        while changes:
-            edges[found] = base + lowest_bit(changes)
-            found += 1
-            changes &= changes - ONE
+        found = append_set_bits(changes, base, edges, found)
     line_ends[0] = lines
     return found // 2
 
 
 @kernel
-def make_keys(text: U8, edges: I32, count: int, keys: U64) -> int:
-    """A chunk of up to eight bytes is its own key. A longer one gets a hash with a zero low byte.
-
-    No chunk starts with NUL, so the two kinds never meet, and no key is zero.
-    """
+def hash_chunks(text: U8, edges: I32, count: int, hashes: I64) -> int:
+    """Mix each chunk's first eight bytes, any middle ones and its last eight into 32 bits."""
     for i in range(count):
-        start, end = edges[2 * i], edges[2 * i + 1]
-        key = _first_bytes(text, start, end - start)
-        mixed = key * MIXER + np.uint64(end - start)
-        for at in range(start + 8, end - 8, 8):
-            mixed = (mixed ^ mixed >> np.uint64(32) ^ eight_bytes(text, at)) * MIXER
-        mixed = (mixed ^ mixed >> np.uint64(32) ^ eight_bytes(text, max(end - 8, start))) * MIXER
-        hashed = (mixed ^ mixed >> np.uint64(32) | ONE) << np.uint64(8)
-        keys[i] = key if end - start <= 8 else hashed
+        start, length = edges[2 * i], edges[2 * i + 1] - edges[2 * i]
+        last = start + max(length - 8, 0)
+        mixed = _first_bytes(text, start, length) * MIXER + np.uint64(length)
+        if length > 16:  # Otherwise the compiler would prepare this loop for every chunk.
+            for at in range(start + 8, last, 8):
+                mixed = _mix(mixed, eight_bytes(text, at))
+        hashes[i] = _mix(mixed, _first_bytes(text, last, length)) >> np.uint64(32)
     return 0
 
 
 @inline
-def _signed(number: np.uint64) -> int:
-    return np.int64(number)  # type: ignore[return-value]  # In a kernel, int is int64.
+def _mix(mixed: np.uint64, more: np.uint64) -> np.uint64:
+    return ((mixed ^ mixed >> np.uint64(32)) + more) * MIXER
 
 
 @inline
-def _home(key: np.uint64, bits: int) -> int:
-    return _signed((key ^ key >> np.uint64(29)) * MIXER >> np.uint64(64 - bits))
-
-
-@inline
-def _is_stored_at(store: U8, stored: int, text: U8, start: int, length: int) -> bool:
-    """Compare a chunk of more than eight bytes with the one at `store[stored]`."""
-    differences = eight_bytes(store, stored + length - 8) ^ eight_bytes(text, start + length - 8)
-    differences |= eight_bytes(store, stored) ^ eight_bytes(text, start)
-    for at in range(8, length - 8, 8):
-        differences |= eight_bytes(store, stored + at) ^ eight_bytes(text, start + at)
-    return differences == 0 and store[stored + length] == LF
+def _is_stored_at(store: U8, place: int, text: U8, start: int, length: int) -> bool:
+    """No chunk holds a line feed, so the comparison stops at the end of what is stored."""
+    matched = step = common_prefix(store, place, text, start)
+    while step == COMPARED_BYTES and matched < length:
+        step = common_prefix(store, place + matched, text, start + matched)
+        matched += step
+    return matched >= length and store[place + length] == LF
 
 
 @kernel
 def intern(
-    text: U8,
-    edges: I32,
-    keys: U64,
-    count: int,
-    slots: U64,
-    bits: int,
-    store: U8,
-    used: I64,
-    adds: int,
-    ids: I32,
-) -> int:
+    text: U8, edges: I32, hashes: I64, count: int,
+    slots: I64, bits: int, store: U8, used: I64, adds: int, ids: I32,
+) -> int:  # fmt: skip
     """Find or add each chunk, and return how many were done before the table was half full.
 
-    A slot is a key, then the chunk's place in `store` above its id. `used` is the number of
-    entries and of stored bytes. `store` must have room for the whole text. Unless it `adds`, a
-    chunk that is not in the table gets the id -1.
+    The table has `2**bits` slots, and the high bits of a hash choose one. An empty slot is 0, and
+    any other holds three numbers:
+
+        the chunk's place in `store` (32 bits)  |  the rest of its hash  |  its id + 1 (`bits` bits)
+
+    `used` is the number of entries and of stored bytes. `store` must have room for the whole text.
+    Unless it `adds`, a chunk that is not in the table gets the id -1.
     """
     entries, stored = used[0], used[1]
-    last_slot = (1 << bits) - 1
+    last_slot, other_bits = (1 << bits) - 1, 32 - bits
     done = 0
-    while done < count and (2 * entries < last_slot or not adds):
-        prefetch(slots, 2 * _home(keys[min(done + _AHEAD, count - 1)], bits))
-        key = keys[done]
+    while done < count:
+        # A slot says where its chunk is stored, so the two are fetched one after the other.
+        prefetch(slots, hashes[done + AHEAD // 2] >> other_bits)
+        prefetch(store, _place(slots[hashes[done + AHEAD // 4] >> other_bits]))
+
         start, length = edges[2 * done], edges[2 * done + 1] - edges[2 * done]
-        slot = _home(key, bits)
-        while True:
-            entry = _signed(slots[2 * slot + 1])
-            if slots[2 * slot] == key:
-                if length <= 8 or _is_stored_at(store, entry >> ID_BITS, text, start, length):
-                    break
-            elif slots[2 * slot] == 0 and not adds:
-                entry = -1
-                break
-            elif slots[2 * slot] == 0:
-                entry = stored << ID_BITS | entries
-                slots[2 * slot], slots[2 * slot + 1] = key, entry
-                for i in range(length):
-                    store[stored + i] = text[start + i]
-                store[stored + length] = LF
-                entries, stored = entries + 1, stored + length + 1
+        slot, rest_of_hash = hashes[done] >> other_bits, hashes[done] << bits & _LOW_HALF
+        entry = slots[slot]
+        while entry:
+            has_same_hash = (entry ^ rest_of_hash) & _LOW_HALF <= last_slot
+            if has_same_hash and _is_stored_at(store, _place(entry), text, start, length):
                 break
             slot = (slot + 1) & last_slot
-        ids[done] = entry if entry < 0 else entry & ((1 << ID_BITS) - 1)
+            entry = slots[slot]
+        if not entry and adds:
+            if 2 * entries >= last_slot:
+                break
+            entries += 1
+            slots[slot] = entry = stored << 32 | rest_of_hash | entries
+            for at in range(0, length, 8):
+                store_eight_bytes(store, stored + at, eight_bytes(text, start + at))
+            store[stored + length] = LF
+            stored += length + 1
+        ids[done] = (entry & last_slot) - 1
         done += 1
     used[0], used[1] = entries, stored
     return done
 
 
-@kernel
-def rehash(old: U64, old_bits: int, slots: U64, bits: int) -> int:
-    for i in range(1 << old_bits):
-        if old[2 * i]:
-            slot = _home(old[2 * i], bits)
-            while slots[2 * slot]:
-                slot = (slot + 1) & ((1 << bits) - 1)
-            slots[2 * slot], slots[2 * slot + 1] = old[2 * i], old[2 * i + 1]
-    return 0
+@inline
+def _place(entry: int) -> int:
+    return entry >> 32 & _LOW_HALF
 
 
 @kernel
@@ -193,7 +177,7 @@ def count_tokens(chunk_ids: I32, count: int, entries: I32, sources: I32, targets
     """
     size = 0
     for i in range(count):
-        prefetch(entries, chunk_ids[min(i + _AHEAD, count - 1)])
+        prefetch(entries, chunk_ids[min(i + AHEAD, count - 1)])
         sources[i], targets[i] = entries[chunk_ids[i]], size
         size += entries[chunk_ids[i] + 1] - entries[chunk_ids[i]]
     targets[count] = size
@@ -204,13 +188,14 @@ def count_tokens(chunk_ids: I32, count: int, entries: I32, sources: I32, targets
 def copy_tokens(sources: I32, targets: I32, count: int, memo: U32, tokens: U32) -> int:
     """Copy each chunk's words from the memo. Both arrays need two spare places."""
     for i in range(count):
-        prefetch(memo, sources[min(i + _AHEAD, count - 1)])
+        prefetch(memo, sources[min(i + AHEAD, count - 1)])
         source, target = sources[i], targets[i]
         # Nearly every chunk has at most two words. Copying two in any case, and letting the next
         # chunk overwrite the excess, avoids a branch that the processor cannot predict.
         tokens[target], tokens[target + 1] = memo[source], memo[source + 1]
-        for j in range(2, targets[i + 1] - target):
-            tokens[target + j] = memo[source + j]
+        if targets[i + 1] - target > 2:  # Otherwise the loop would be prepared for every chunk.
+            for j in range(2, targets[i + 1] - target):
+                tokens[target + j] = memo[source + j]
     return 0
 
 

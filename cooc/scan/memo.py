@@ -1,10 +1,9 @@
 """Remembering how each distinct chunk was tokenized."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from cooc.base.arrays import I32, U32, Array, Mask, with_room
+from cooc.base.records import record
 from cooc.model.corpus import BREAK_BITS, SENTENCE
 from cooc.scan import kernels
 from cooc.scan.interning import Chunks, Interner
@@ -16,7 +15,7 @@ _TOKENIZED_BYTES = 2**11
 _SPARE = 2  # places past the end that `copy_tokens` touches
 
 
-@dataclass(frozen=True)
+@record
 class Tokenized:
     """What the rules made of some new chunks."""
 
@@ -67,7 +66,7 @@ def _short_strings(chunks: bytes) -> list[str]:
     return strings
 
 
-@dataclass(frozen=True)
+@record
 class Expansion:
     """Where the words of a block's chunks lie in the memo, and where they go in the block."""
 

@@ -26,7 +26,7 @@ from cooc.tokenizers import tokenizer_for
 from cooc.tokenizers.lemmas import dictionary_bytes, languages_with_lemmas
 from cooc.tokenizers.protocols import Tagger
 
-_BYTES_PER_TYPE = 100  # in a hash table that is about to double, beside three copies of its text
+_BYTES_PER_TYPE = 80  # in a hash table that has just doubled, beside three copies of its text
 _MOST_TABLES = 3  # of types: the scanner's, the phrases' and that of the words to count
 _STREAM_GROWTH = 4  # A stream's length is unknown, so the advice allows for this much more of it.
 _LEFT_BESIDE_TAGGERS = 256 * MIB  # More copies of a model start only while this much is spare.
@@ -150,7 +150,7 @@ class Pipeline:
         for block in corpus:
             # Each rewrite has a table of the types too.
             tables = 1 + len(self._lists) + (COLUMN_SEPARATOR in block.new_types)
-            new = block.new_types.count(b"\n")
+            new = block.new_type_count
             types += new
             needed += min(tables, _MOST_TABLES) * (_BYTES_PER_TYPE * new + 3 * len(block.new_types))
             if needed > self.resources.share(Scan.WORDS):

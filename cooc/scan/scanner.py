@@ -14,12 +14,13 @@ number of threads, and do the rest in parallel.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 
 from cooc.base.arrays import I64, U32, Array
+from cooc.base.records import record
 from cooc.model.corpus import (
     BREAK_BITS,
     LINE,
@@ -57,7 +58,7 @@ Breaks = list[tuple[Array, int]]
 """Places in a block, with the bits for what begins there."""
 
 
-@dataclass(frozen=True)
+@record
 class Wanted:
     """What a scan finds besides words, lines, paragraphs and documents. Each takes some time."""
 

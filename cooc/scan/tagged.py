@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import compress, repeat
 
 import numpy as np
 
 from cooc.base.arrays import I64
+from cooc.base.records import record
 from cooc.model.corpus import COLUMN_SEPARATOR
 from cooc.model.documents import Tagged
 from cooc.readers.cutting import SEPARATORS
@@ -18,7 +18,7 @@ from cooc.tokenizers.protocols import Tokenizer
 _SPACES = re.compile(f"[{SEPARATORS}]+")
 
 
-@dataclass(frozen=True)
+@record
 class TaggedTypes:
     types: Chunks  # one for each token
     starts: I64  # in the block's text

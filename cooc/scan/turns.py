@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Future
-from dataclasses import dataclass
+
+from cooc.base.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Turn:
     """A block's place in the queue for a shared table. If it fails, so do all behind it."""
 

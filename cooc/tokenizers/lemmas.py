@@ -22,6 +22,7 @@ def languages_with_lemmas() -> list[str]:
     return sorted(_dictionaries().SUPPORTED_LANGUAGES)
 
 
+@cache
 def dictionary_bytes(language: str) -> int:
     import lzma
 

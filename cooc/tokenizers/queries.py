@@ -1,6 +1,6 @@
-"""Reading what a user types (a query, a list's entry, a text to embed) as the corpus was read."""
+"""Reading what a user types (a query or a list's entry) as the corpus was read."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from cooc.base.errors import DataError
@@ -21,15 +21,9 @@ def normalize(text: str, settings: TokenSettings) -> str:
 
 
 def tokenize(
-    texts: Sequence[str],
-    settings: TokenSettings,
-    lemma: bool | None = None,
-    only_pos: Collection[str] = (),
+    texts: Sequence[str], settings: TokenSettings, lemma: bool | None = None
 ) -> list[list[str]]:
-    """The words of each text, or their lemmas. `lemma` defaults to the corpus's setting.
-
-    With `only_pos`, a tagger leaves out the words of other parts of speech.
-    """
+    """The words of each text, or their lemmas. `lemma` defaults to the corpus's setting."""
     tokenizer = tokenizer_for(settings)
     lemma = settings.lemma if lemma is None else lemma
     lines = [" ".join(chunks_of(text)) for text in texts]
@@ -37,8 +31,8 @@ def tokenize(
         return [
             [
                 "_".join(tokenizer.normalize(base if lemma and base else word).split())
-                for word, base, pos, *_ in tokens
-                if word.strip() and (pos in only_pos or not only_pos)
+                for word, base, *_ in tokens
+                if word.strip()
             ]
             for tokens in tokenizer.tag(list(map(compose, lines)), 1)
         ]

@@ -1,11 +1,12 @@
 """The totals of a count matrix, against which an association measure judges its cells."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from cooc.base.arrays import F64, I64, Array
+from cooc.base.records import record
 from cooc.model.measures import Pairs
 from cooc.model.rows import Cells
 from cooc.model.space import Space
@@ -15,7 +16,7 @@ MARGIN_BYTES = 32
 """For each word: its row and column sums, and the arrays from which bands are cut."""
 
 
-@dataclass(frozen=True)
+@record
 class Margins:
     """The row sums, column sums and total of a count matrix."""
 
@@ -67,7 +68,7 @@ def _summed_bands(cells: Cells, resources: Resources) -> list[slice]:
     return cells.bands(4 * resources.band_cells)
 
 
-@dataclass(frozen=True)
+@record
 class Totals:
     """All that the measures of collocation need to know of a count matrix, besides its cells.
 

@@ -9,13 +9,14 @@ The whole matrix is never held. Its bands are weighted from the counts whenever 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from cooc.base.arrays import I64, narrowed
+from cooc.base.records import record
 from cooc.model.rows import Cells, cut_bands
 from cooc.model.space import Space
 from cooc.runtime.budget import Reduce
@@ -27,7 +28,7 @@ from cooc.vectors.weighting import weigh
 _FADING = 0.75  # The word two places away weighs this share of the next word.
 
 
-@dataclass(frozen=True)
+@record
 class _Position:
     source: Cells
     weights_of: Callable[[slice], Cells]  # a band's weights, with the common words alone

@@ -5,13 +5,13 @@ solver sees a matrix of bounded size, however large the corpus is.
 """
 
 from bisect import bisect_right
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from cooc.base.arrays import F32, I64, divide_or_zero
 from cooc.base.errors import DataError
+from cooc.base.records import record
 from cooc.model.rows import Cells, cut_bands
 from cooc.runtime.allocator import return_freed_memory
 from cooc.runtime.resources import Resources
@@ -35,7 +35,7 @@ def cells_per_row(dims: int) -> int:
     return dims // 4
 
 
-@dataclass(frozen=True)
+@record
 class Fit:
     contexts: Contexts
     singular_values: F32  # zero beyond the rank of the matrix

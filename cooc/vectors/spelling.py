@@ -10,11 +10,12 @@ The words whose vectors go into the n-grams are called teachers here.
 
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from cooc.base.arrays import F32, I64, U64, Array, Mask, divide_or_zero, ranges
+from cooc.base.records import record
 from cooc.model.rows import Vectors, even_slices
 from cooc.model.space import Space
 from cooc.model.vocabulary import Vocabulary
@@ -44,7 +45,7 @@ _DOUBT = 0.5  # Added to an n-gram's total of trust, it makes a few rare teacher
 _LEAST_KNOWN_SHARE = 1 / 3
 
 
-@dataclass(frozen=True)
+@record
 class Ngrams:
     """The n-grams of some words: `owners[i]` is the place of a word that has `hashes[i]`."""
 

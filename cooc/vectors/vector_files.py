@@ -8,13 +8,13 @@ queen 0.2 -0.1 0.3   In word2vec's binary layout, the numbers are little-endian 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import chain, takewhile
 
 import numpy as np
 
 from cooc.base.arrays import F32
 from cooc.base.errors import DataError
+from cooc.base.records import record
 
 MAX_DIMS = 20_000  # The largest published embeddings have 4,096.
 _LONGEST_WORD = 2**20  # bytes, as in a corpus
@@ -34,7 +34,7 @@ _OTHER_FILES = {
 }
 
 
-@dataclass(frozen=True)
+@record
 class Batch:
     words: list[bytes]
     vectors: F32

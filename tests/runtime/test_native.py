@@ -56,6 +56,8 @@ def use(which: int, array: U8, index: int) -> int:
         return bytes_between(array, index, 0, 0)
     if which == 2:
         store_eight_bytes(array, index, eight_bytes(array, 0))
+    if which == 4:
+        return common_prefix(array, 0, array, index)
     prefetch(array, index)
     return 0
 
@@ -88,6 +90,8 @@ OUTCOMES = {
     "use(2, text, 92)": "0",
     "use(2, text, 93)": "use used array[100], in an array of 100",
     "use(3, text, 10**6)": "0",
+    "use(4, text, 84)": "16",
+    "use(4, text, 85)": "use used array[100], in an array of 100",
     "local(63, 63)": "190",
     "local(64, 0)": "local raised an exception, or overran a local array",
     "fill(text[:50], 51)": "fill used array[50], in an array of 50",

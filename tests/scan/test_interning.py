@@ -1,22 +1,24 @@
 from dataclasses import replace
 
 import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
 
 from cooc.scan.interning import Chunks, Interner
 
+_RUNS = ["a", "b", "a" * 7, "a" * 15, "a" * 16]  # Bytes are compared sixteen at a time.
+words = st.lists(st.sampled_from(_RUNS), min_size=1, max_size=4).map("".join)
 
-def test_words_with_the_same_hash_stay_apart():
-    words = [
-        "a" * 30,
-        "a" * 15 + "b" + "a" * 14,
-        "a" * 29,
-        "a" * 31,
-        "b" + "a" * 29,
-        "a" * 29 + "b",
-    ]
-    chunks = Chunks.of(" ".join(words * 2).encode())
-    colliding = replace(chunks, keys=np.full(len(chunks), 256, np.uint64))
-    assert Interner().add(colliding).tolist() == [*range(6), *range(6)]
+
+@given(st.lists(words, max_size=30), st.lists(words), st.sampled_from(" \n"))
+def test_words_with_the_same_hash_stay_apart(added, others, separator):
+    def colliding(words):
+        chunks = Chunks.of(separator.join(words).encode())
+        return replace(chunks, hashes=np.full_like(chunks.hashes, 2**32 - 1))
+
+    table, ids = Interner(), {word: number for number, word in enumerate(dict.fromkeys(added))}
+    assert table.add(colliding(added * 2)).tolist() == [ids[word] for word in added * 2]
+    assert table.find(colliding(others)).tolist() == [ids.get(word, -1) for word in others]
 
 
 def test_ids_survive_the_growth_of_the_table():

@@ -10,7 +10,6 @@ import cooc
 from cooc.scan import tagging
 from cooc.tokenizers import japanese, korean
 from cooc.tokenizers import spacy as spacy_tokenizer
-from cooc.tokenizers.queries import tokenize
 
 TREEBANK = """# text = The dogs ran.
 1\tThe\tthe\tDET\tDT\t_\t2\tdet\t_\t_
@@ -72,8 +71,6 @@ def test_a_korean_stop_list_may_name_verbs_by_their_dictionary_forms():
 def test_embedding_keeps_the_parts_of_speech_that_the_corpus_kept():
     lines = ["영화가 좋았다", "나쁜 영화를 보러 갔다", "좋은 배우가 간다", "나쁜 배우"]
     counts = cooc.build(lines=lines, tokenizer="korean", window=9, pos="NOUN,ADJ,VERB")
-    tokens = counts.origin.build.tokens
-    assert tokenize(["영화가 좋았다"], tokens, only_pos=tokens.pos) == [["영화", "좋"]]
     assert "가" in counts.words
     one, other = cooc.embed(cooc.svd(counts), ["영화가 좋았다", "영화 좋다"])
     assert one.any()

@@ -4,6 +4,7 @@ import numpy as np
 
 from cooc.base.arrays import F32, U8, Array
 
+COMPARED_BYTES = 16
 LOCAL_FLOATS = 64
 
 
@@ -24,6 +25,11 @@ def store_eight_bytes(text: U8, index: int, value: np.uint64) -> None:
 
 def bytes_between(text: U8, index: int, low: int, high: int) -> np.uint64:
     """A mask whose bit i says whether `low <= text[index + i] <= high`, for 64 bytes."""
+    raise NotImplementedError
+
+
+def common_prefix(text: U8, index: int, other: U8, other_index: int) -> int:
+    """How many of the next `COMPARED_BYTES` are the same in both texts before one differs."""
     raise NotImplementedError
 
 

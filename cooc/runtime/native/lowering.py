@@ -148,6 +148,15 @@ def _bytes_between(builder: Any, text: Memory, index: Any, low: Any, high: Any) 
     return builder.bitcast(within, INT64)
 
 
+@implements(intrinsics.common_prefix, types.int64)
+def _common_prefix(builder: Any, text: Memory, index: Any, other: Memory, other_index: Any) -> Any:
+    size = intrinsics.COMPARED_BYTES
+    vector = ir.VectorType(INT8, size)
+    both = text.load(index, vector, size), other.load(other_index, vector, size)
+    differences = builder.bitcast(builder.icmp_unsigned("!=", *both), ir.IntType(size))
+    return builder.zext(builder.cttz(differences, cgutils.false_bit), INT64)
+
+
 @implements(intrinsics.lowest_bit, types.int64)
 def _lowest_bit(builder: Any, mask: Any) -> Any:
     return builder.cttz(mask, cgutils.false_bit)
