@@ -11,12 +11,12 @@ import os
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
 from cooc.base.arguments import StrPath
 from cooc.base.errors import DataError, UsageError
-from cooc.base.records import record
 from cooc.readers.conditions import as_number, field_key
 from cooc.readers.lists import Row, read_rows
 
@@ -43,7 +43,7 @@ _WORDS_HEADER = re.compile(
 )
 
 
-@record
+@dataclass(frozen=True)
 class Benchmark:
     kind: Kind
     items: list[list[str]]  # two words, four, or a word and then its relatives
