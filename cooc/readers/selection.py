@@ -35,6 +35,7 @@ class Matches:
     fields: dict[str, str] = field(default_factory=dict)  # the first spelling of each key
     examples: dict[str, list[str]] = field(default_factory=dict)  # values of the tested fields
     unread: bool = False  # whether a table was passed over, so that its columns are unknown
+    is_empty: bool = True  # whether there has been no document, kept or not
 
     def __add__(self, other: "Matches") -> "Matches":
         return Matches(
@@ -42,10 +43,13 @@ class Matches:
             self.fields | other.fields,
             self.examples | other.examples,
             self.unread or other.unread,
+            self.is_empty and other.is_empty,
         )
 
     def require_some(self, reading: ReadingSettings) -> None:
         """Refuse a --where that names no field of the corpus, or that nothing matched."""
+        if self.is_empty:  # which is not the fault of --where, and is reported as having no words
+            return
         self.require_fields(map(parse_condition, reading.where))
         if reading.where and not self.kept:
             advice = " ".join(
@@ -80,6 +84,7 @@ class Selection:
         admitted = all(self._test(key, [self._of_file.get(key, "")])[0] for key in decided)
         self.matches.unread |= has_own_fields and not admitted
         self.matches.kept += admitted and not has_own_fields
+        self.matches.is_empty &= admitted and has_own_fields
         return admitted
 
     def wants(self, column: str) -> bool:
@@ -103,6 +108,7 @@ class Selection:
             if key not in self._of_file:
                 kept &= self._test(key, by_key.get(key) or [""] * count)
         self.matches.kept += int(kept.sum())
+        self.matches.is_empty &= not count
         return kept
 
     def fields(self, columns: Mapping[str, Sequence[str]]) -> Fields:

@@ -221,3 +221,19 @@ def test_metadata_corrects_names():
 )
 def test_metadata_that_does_not_fit(table, problem):
     assert problem in error(write("a.txt", "x"), metadata=write("about.csv", table))
+
+
+@pytest.mark.parametrize("command", [cooc.build, cooc.index])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.jsonl", ""), ("a.json", "[]"), ("a.csv", ""), ("a.csv", "text,score"), ("a.conllu", "")],
+)
+def test_where_is_not_blamed_for_an_empty_file(command, name, content):
+    messages = []
+    for where in (None, "score>=2"):
+        with pytest.raises(cooc.DataError) as raised:
+            command(write(name, content), where=where)
+        messages.append(str(raised.value))
+    assert messages[0] == messages[1]
+    full = write("b.jsonl", '{"text": "a"}')
+    assert error(full, name, where="score>=2").startswith("No document")
