@@ -14,6 +14,7 @@ from cooc.model.space import Space
 from cooc.plotting.options import Options
 from cooc.runtime.resources import Resources
 from cooc.search.frequency import GroupFrequency, freq
+from cooc.search.selection import has_lists
 
 _MOST_QUERIES = 8  # as many as there are colours that can be told apart
 _MOST_BARS = 100  # groups
@@ -65,6 +66,8 @@ def trend(
     per_million = np.array([row.per_million for row in named]).reshape(len(groups), -1).T
     field = by if by in index.fields else by.rpartition(":")[0] or by
     caption = "Documents with no value are left out." if len(named) < len(rows) else ""
+    if has_lists(index, by):  # The matches in all groups are then more than the corpus has.
+        caption = f"A document counts once in each of its groups. {caption}"
     return Trend(queries, field, groups, positions, per_million, counts.tolist(), caption)
 
 

@@ -1,9 +1,14 @@
 """Typed values as the text that the same table would hold as CSV."""
 
 import datetime
-from collections.abc import Callable, Iterator
+import json
+from collections.abc import Iterator
 from itertools import chain
 from typing import Any
+
+_LISTS = (list, tuple, set, frozenset)
+_PLAIN_TYPES = {str, int, float, bool, type(None)}  # A column of these needs no search for lists.
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def cell_text(value: Any) -> str:
@@ -28,26 +33,50 @@ def cell_text(value: Any) -> str:
     return cell_text(value.tolist()) if hasattr(value, "tolist") else str(value)  # from NumPy
 
 
-def flatten(
-    name: str, values: list[Any], wanted: Callable[[str], bool]
-) -> Iterator[tuple[str, list[str]]]:
-    """A column as text, if it is wanted. One that holds objects becomes a column for each key.
+def field_text(value: Any) -> str:
+    """`cell_text`, but a list is written as JSON, so that `--where` can tell its items apart."""
+    items = _items(value)
+    if items is None:
+        return cell_text(value)
+    return _as_json(items) if items else ""
 
-    `user` with `[{"id": 7}, None]` gives `user.id` with `["7", ""]`. Lists of objects are
+
+def _items(value: Any) -> list[str] | None:
+    """What a list holds at any depth, without empty items. None for any other value."""
+    if hasattr(value, "tolist"):  # from NumPy
+        value = value.tolist()
+    if not isinstance(value, _LISTS):
+        return None
+    items: list[str] = []
+    for item in value:
+        inner = None if type(item) is str else _items(item)
+        items += filter(None, [cell_text(item)] if inner is None else inner)
+    return items if isinstance(value, list | tuple) else sorted(items)
+
+
+def as_cells(values: list[Any], is_text: bool) -> list[str]:
+    """One column that `flatten` gave, as the documents' text or as a field."""
+    types = set(map(type, values))
+    if types == {str}:
+        return values
+    return list(map(cell_text if is_text or types <= _PLAIN_TYPES else field_text, values))
+
+
+def flatten(name: str, values: list[Any]) -> Iterator[tuple[str, list[Any]]]:
+    """A column with its name. One that holds objects becomes a column for each key.
+
+    `user` with `[{"id": 7}, None]` gives `user.id` with `[7, None]`. Lists of objects are
     gathered by key: `turns` with `[[{"say": "Hi"}, {"say": "Bye"}]]` gives `turns.say`.
     """
     types = set(map(type, values))
     objects = list(map(_as_object, values)) if types & {dict, list} else []
     if any(objects):
         for key in dict.fromkeys(chain.from_iterable(objects)):
-            yield from flatten(f"{name}.{key}", [one.get(key) for one in objects], wanted)
+            yield from flatten(f"{name}.{key}", [one.get(key) for one in objects])
         values = [None if one else value for value, one in zip(values, objects, strict=True)]
         if not any(values):
             return
-    if wanted(name):
-        if types != {str}:
-            values = list(map(cell_text, values))
-        yield name, values
+    yield name, values
 
 
 def _as_object(value: Any) -> dict[Any, Any]:

@@ -1,11 +1,14 @@
 """`--where`: conditions on a document's fields, and how a value is read as a number or a date."""
 
+import json
 import operator
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
+from itertools import chain, compress
 from typing import Any, NamedTuple
 
 from cooc.base.errors import DataError, UsageError
@@ -20,6 +23,11 @@ _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
 _CONDITION = re.compile(r"(?P<field>[^<>=]+?)(?P<operator><=|>=|!=|==?|<|>)(?P<value>.*)", re.S)
 _SECOND_CONDITION = re.compile(r"\s(and|or|&&?)\s.*[<>=]", re.I | re.S)
 _BAR = re.compile(r"(?<!\\)\|")
+
+# A list of strings as pandas saves it in CSV: ['a', "it's"], or from a NumPy array ['a' 'b'].
+_PYTHON_STRING = r"""'(?:[^'\\]|\\[\\'nrtxuU])*'|"(?:[^"\\]|\\[\\nrtxuU])*["]"""
+_PYTHON_LIST = rf"\[(?:(?:{_PYTHON_STRING}|None|nan),?\s*)+\]"
+_LIST_DECODER = json.JSONDecoder(parse_int=str, parse_float=str)  # Numbers stay as written.
 
 # What R, pandas, spreadsheets and people put where they have no number or date.
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "–", "—", ".", "?"}
@@ -68,15 +76,32 @@ class Condition:
 
     def holds(self, value: str) -> bool:
         """Whether a document with this value is kept. One without the field has the value ""."""
+        return self.select([value])[0]
+
+    def select(self, values: Sequence[str]) -> list[bool]:
+        """`holds` for values of one column. A list needs one item that fits, or for `!=` none."""
+        lists = {value: items_of(value) for value in values if "[" in value}
+        if not lists:
+            found = self._find(values)
+        else:
+            lists = {value: lists.get(value) or [value] for value in values}
+            items = list(dict.fromkeys(chain.from_iterable(lists.values())))
+            fitting = set(compress(items, self._find(items)))
+            # `range=[0,10]` also finds the value that is written just so.
+            wholes = () if self.operator in _ORDERS else self.values
+            found = [tidy(each) in wholes or not fitting.isdisjoint(lists[each]) for each in values]
+        return [not fits for fits in found] if self.operator == "!=" else found
+
+    def _fits(self, value: str) -> bool:
+        """Whether one value or item is in the order asked for, or else equals a wanted one."""
         value = tidy(value)
         if self.operator in _ORDERS:
             return self._compare(value, self._wanted[0], _ORDERS[self.operator])
-        equal = any(self._compare(value, wanted, operator.eq) for wanted in self._wanted)
-        return equal == (self.operator == "=")
+        return any(self._compare(value, wanted, operator.eq) for wanted in self._wanted)
 
-    def select(self, values: Sequence[str]) -> list[bool]:
-        """`holds` for values of one column, where `4,5` shows that `25.000` may not be 25."""
-        verdicts = list(map(self.holds, values))
+    def _find(self, values: Sequence[str]) -> list[bool]:
+        """`_fits` for values of one column, where `4,5` shows that `25.000` may not be 25."""
+        verdicts = list(map(self._fits, values))
         if self.operator in _ORDERS and not _has_digit(self.values[0]):
             # `rating<four` is a mistake, but `title<M` may well meet the title 1984.
             filled = [value for value in map(tidy, values) if value.lower() not in _MISSING]
@@ -85,7 +110,7 @@ class Condition:
         dotted = [value for value in values if _MAY_BE_THOUSANDS.fullmatch(value)]
         if dotted and any("," in value and as_number(value) for value in values):
             for value in dotted:
-                self._agreed(value, {self.holds(value), self.holds(value.replace(".", ""))})
+                self._agreed(value, {self._fits(value), self._fits(value.replace(".", ""))})
         return verdicts
 
     @cached_property
@@ -211,6 +236,37 @@ def _unquoted(text: str) -> str:
 def tidy(text: str) -> str:
     """A name or value without the differences that nobody can see."""
     return unicodedata.normalize("NFC", text.strip())
+
+
+def items_of(value: str) -> list[str]:
+    """`a` and `b` for a list, which is written `["a", "b"]`. Any other value is its only item.
+
+    An empty list has the one item "", as a document without the field does.
+    """
+    value = tidy(value)
+    if value.startswith("[") and value.endswith("]"):
+        with suppress(ValueError, SyntaxError, RecursionError):  # as for `[deleted]`
+            return list(filter(None, map(tidy, _parse_list(value)))) or [""]
+    return [value]
+
+
+def _parse_list(text: str) -> Iterable[str]:
+    try:
+        return _json_items(_LIST_DECODER.decode(text))
+    except ValueError:
+        if not re.fullmatch(_PYTHON_LIST, text):
+            raise
+    from ast import literal_eval
+
+    return map(literal_eval, re.findall(_PYTHON_STRING, text))
+
+
+def _json_items(value: Any) -> list[str]:
+    if isinstance(value, list):
+        return [item for inner in value for item in _json_items(inner)]
+    if isinstance(value, dict):
+        raise ValueError("An object is no item.")
+    return [] if value is None else [value if isinstance(value, str) else json.dumps(value)]
 
 
 def field_key(name: str) -> str:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from cooc.base.errors import UsageError
-from cooc.readers.cells import flatten
+from cooc.readers.cells import as_cells, flatten
 from cooc.readers.request import Request
 from cooc.readers.tables import Columns, Rows
 
@@ -35,8 +35,8 @@ class Layout:
         for place in self.places:
             values = column(place)
             empty = [""] * len(values)
-            for leaf, texts in flatten(self._names[place], values, lambda _: True):
-                cells[place, leaf] = texts
+            for leaf, inner in flatten(self._names[place], values):
+                cells[place, leaf] = as_cells(inner, is_text=(place, leaf) in self._texts)
         fields = {name: cells.get(leaf, empty) for name, leaf in self._fields.items()}
         return Rows([cells.get(leaf, empty) for leaf in self._texts], fields)
 
@@ -100,7 +100,7 @@ def _by_slices(
     # What a nested column holds is learnt from the first rows.
     first = slice(0, BATCH_ROWS)
     nested = {
-        place: [leaf for leaf, _ in flatten(name, values(first, place), lambda _: True)]
+        place: [leaf for leaf, _ in flatten(name, values(first, place))]
         for place, name in enumerate(names)
     }
     layout = Layout(names, nested, request)

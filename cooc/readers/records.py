@@ -7,7 +7,7 @@ from operator import not_
 from typing import Any
 
 from cooc.base.errors import DataError
-from cooc.readers.cells import flatten
+from cooc.readers.cells import as_cells, flatten
 from cooc.readers.conditions import field_key
 from cooc.readers.request import Request
 from cooc.readers.selection import MAX_FIELDS
@@ -38,7 +38,10 @@ def as_rows(batches: Iterable[list[Any]], request: Request) -> Iterator[Rows]:
         count += len(records)
         columns: dict[str, tuple[str, list[str]]] = {}
         for key in dict.fromkeys(chain.from_iterable(records)):
-            for name, cells in flatten(str(key), list(map(dict.get, records, repeat(key))), wanted):
+            for name, column in flatten(str(key), list(map(dict.get, records, repeat(key)))):
+                if not wanted(name):
+                    continue
+                cells = as_cells(column, is_text=field_key(name) in texts)
                 # `Text` in some rows and `text` in others are one column.
                 name, earlier = columns.setdefault(field_key(name), (name, cells))
                 if earlier is not cells:
@@ -65,7 +68,7 @@ def columns_of(record: Any) -> list[str]:
     """The names of an object's columns, such as `id` and `user.name`."""
     if not isinstance(record, dict):
         return []
-    columns = (flatten(str(key), [value], lambda _: True) for key, value in record.items())
+    columns = (flatten(str(key), [value]) for key, value in record.items())
     return [name for name, _ in chain.from_iterable(columns)]
 
 

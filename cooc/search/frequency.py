@@ -8,7 +8,7 @@ import numpy as np
 
 from cooc.base.arguments import StrPath, as_strings, public
 from cooc.base.arrays import I32, I64, divide_or_zero, offsets
-from cooc.base.errors import UsageError, WordError, require_range
+from cooc.base.errors import DataError, UsageError, WordError, require_range
 from cooc.base.ranking import as_rows, rounded
 from cooc.model.corpus import DOCUMENT
 from cooc.model.index import Index
@@ -22,6 +22,7 @@ from cooc.search.tally import Sightings, Tally
 # Groups and runs are imported where they are used, so that a plain query starts quickly.
 if TYPE_CHECKING:
     from cooc.search.runs import Runs
+    from cooc.search.selection import Groups
 
 _BYTES_PER_ROW, _BYTES_PER_WORD_IN_ROW = 300, 80  # as Python objects
 _BYTES_PER_GROUPED_DOCUMENT = 9  # its group, and at worst a value of its own with a group
@@ -78,7 +79,8 @@ def freq(
         index: From `index` or `load_index`.
         queries: One query or several, such as "young man", "machine*" or "grey|gray".
         by: Count apart for each value of this field. "year:10" rounds numbers down to tens, and
-            "date:year" or "date:month" rounds dates. Each row then starts with its `group`.
+            "date:year" or "date:month" rounds dates. Each row then starts with its `group`. A
+            document whose value is a list counts in the group of each item.
         ngram: With no queries, list runs of this many words.
         top: With no queries, how many to list, for each group.
         where: Count only documents that meet these conditions, such as "year<1880".
@@ -101,15 +103,22 @@ def freq(
     grouping_bytes = _BYTES_PER_GROUPED_DOCUMENT * index.document_count * (by is not None)
     scope = Scope.of(index, resources, where, lemma, pos, stopwords, fixed=grouping_bytes)
 
-    labels, of_documents, tokens = [""], None, np.array([scope.tokens])
+    labels, groups, tokens = [""], None, np.array([scope.tokens])
     if by is not None:
         from cooc.search.selection import group_documents
 
-        labels, of_documents, tokens = group_documents(index, by, scope.documents)
+        groups = group_documents(index, by, scope.documents, scope.resources)
+        labels, tokens = groups.labels, groups.totals(groups.tokens)
     if queries is None:
+        if groups and groups.lists:
+            raise DataError(
+                f"--by {by!r} puts some documents in several groups, since it holds lists. Name "
+                "the words to count in each, or list the commonest of one group with --where."
+            )
+        of_documents = groups.of_documents if groups else None
         counted = _commonest(scope, ngram, top, min_docs, of_documents, tokens)
     else:
-        counted = _count_queries(scope, as_strings(queries), of_documents, len(labels))
+        counted = _count_queries(scope, as_strings(queries), groups)
 
     per_million = rounded(divide_or_zero(1e6 * counted.counts, tokens[counted.groups]))
     columns = (
@@ -123,25 +132,25 @@ def freq(
     return as_rows(GroupFrequency, [labels[group] for group in counted.groups.tolist()], *columns)
 
 
-def _count_queries(
-    scope: Scope, queries: list[str], of_documents: I32 | None, group_count: int
-) -> _Counted:
+def _count_queries(scope: Scope, queries: list[str], groups: "Groups | None") -> _Counted:
     """A row for every group and query, even where the count is 0."""
+    group_count = len(groups.labels) if groups else 1
     _require_room(scope, group_count * len(queries), words_each=0)
     counts, documents = np.zeros((2, group_count, len(queries)), np.int64)
     for column, query in enumerate(queries):
-        pattern, tally = compile_query(query, scope), Tally(group_count)
+        pattern, tally = compile_query(query, scope), Tally(len(groups.tokens) if groups else 1)
         try:
             pattern.require_known(scope)
         except WordError as error:  # A count of 0 is an answer, but the word may be mistyped.
             log.warning("%s", error.for_command_line)
         for matches in find_matches(scope, pattern):
             found_in = matches.documents
-            groups = np.zeros_like(found_in) if of_documents is None else of_documents[found_in]
-            tally.add(Sightings.of(groups, found_in))
-        counts[:, column], documents[:, column] = tally.counts, tally.documents
-    groups = np.repeat(np.arange(group_count), len(queries))
-    return _Counted(groups, queries * group_count, counts.ravel(), documents.ravel())
+            numbers = groups.of_documents[found_in] if groups else np.zeros_like(found_in)
+            tally.add(Sightings.of(numbers, found_in))
+        for table, sums in [(counts, tally.counts), (documents, tally.documents)]:
+            table[:, column] = groups.totals(sums) if groups else sums
+    of_rows = np.repeat(np.arange(group_count), len(queries))
+    return _Counted(of_rows, queries * group_count, counts.ravel(), documents.ravel())
 
 
 def _commonest(

@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from functools import partial
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from cooc.base.arrays import I32, Array, Mask
+from cooc.base.arrays import I32, I64, Array, Mask
 from cooc.base.errors import DataError, UsageError
 from cooc.model.index import Index
 from cooc.model.rows import cut_bands, even_slices
@@ -19,15 +20,18 @@ from cooc.readers.conditions import (
     as_date,
     as_number,
     find_field,
+    items_of,
     no_match,
     parse_condition,
-    tidy,
 )
+from cooc.runtime.budget import Lookup
+from cooc.runtime.resources import Resources
 
 MAX_GROUPS = 100_000
 
 _DOCUMENTS_AT_ONCE = 2**16
 _VALUE_BYTES_AT_ONCE = 2**20
+_BYTES_PER_LIST, _BYTES_PER_ITEM = 250, 24  # while documents are grouped, and then counted
 _DATE_LENGTHS = {"year": len("2014"), "month": len("2014-01"), "day": len("2014-01-08")}
 # difflib is slow, so a close spelling is sought only among a field's first short values.
 _MOST_SPELLINGS, _LONGEST_SPELLING = 5000, 100
@@ -70,10 +74,11 @@ def _absent_values(index: Index, field: str, wanted: Sequence[str]) -> list[str]
             del absent[value]
         for value, condition in list(absent.items()):
             with suppress(DataError):  # An ambiguous number or date may be the one.
-                if not any(map(condition.holds, values)):
+                if not any(condition.select(values)):
                     continue
             del absent[value]
-        for value in values[: _MOST_SPELLINGS - len(spellings)]:
+        items = chain.from_iterable(map(items_of, values))
+        for value in islice(items, _MOST_SPELLINGS - len(spellings)):
             if len(value) <= _LONGEST_SPELLING:
                 spellings[value.casefold()] = value
         return [False] * len(values)
@@ -128,23 +133,47 @@ def _map_field(
 
 
 class Groups(NamedTuple):
+    """Each document has a number: that of its group, or a higher one if it is in several.
+
+    With the labels `a` and `b` and the lists `[(0, 1)]`, the number 2 stands for both groups.
+    """
+
     labels: list[str]  # in order
+    lists: list[tuple[int, ...]]
     of_documents: I32  # meaningless for a document that is not selected
-    tokens: Array  # in each group's selected documents
+    tokens: I64  # in the selected documents of each number
+
+    def totals(self, by_number: I64) -> I64:
+        """A sum for each group, from one for each number."""
+        totals, of_lists = np.split(by_number.copy(), [len(self.labels)])
+        members = np.fromiter(chain.from_iterable(self.lists), np.int64)
+        np.add.at(totals, members, of_lists.repeat(np.fromiter(map(len, self.lists), np.int64)))
+        return totals
 
 
-def group_documents(index: Index, by: str, selected: Mask | None) -> Groups:
+def group_documents(index: Index, by: str, selected: Mask | None, resources: Resources) -> Groups:
     """`by` is a field, or a field and how to round it: `year:10`, `date:month`."""
     field, label_of = _parse_grouping(by, index.fields)
     numbers: dict[str, int] = {}
+    lists: dict[tuple[int, ...], int] = {}  # numbered from -1 down, until all labels are known
+    room = resources.share(Lookup.RESULTS)
 
     def number_of(value: str) -> int:
+        nonlocal room
+        own = {numbers.setdefault(label_of(item), len(numbers)) for item in items_of(value)}
         if len(numbers) > MAX_GROUPS:
             raise DataError(
                 f"--by {by!r} makes more than {MAX_GROUPS:,} groups. Choose another field, or "
                 "round it, as in 'year:10' or 'date:month'."
             )
-        return numbers.setdefault(label_of(tidy(value)), len(numbers))
+        if len(own) == 1:
+            return own.pop()
+        if (members := tuple(sorted(own))) not in lists:
+            lists[members] = -1 - len(lists)
+            room -= _BYTES_PER_LIST + _BYTES_PER_ITEM * len(members)
+            if room < 0:
+                _require_room_for_lists(index, field, resources)
+        return lists[members]
 
     groups = _map_field(
         index, field, lambda values: list(map(number_of, values)), np.int32, selected
@@ -155,12 +184,32 @@ def group_documents(index: Index, by: str, selected: Mask | None) -> Groups:
             f"{index.name}, {field} is {_examples(index, field)}. Group by {field!r} as it is."
         )
     labels = sorted(numbers, key=_in_natural_order)
-    ranks = np.argsort([numbers[label] for label in labels]).astype(np.int32)
-    tokens = np.zeros(len(labels), np.int64)
+    ranks = np.argsort([numbers[label] for label in labels]).tolist()
+    # A negative number indexes from the end, so the lists follow the labels in reverse.
+    renumbered = np.append(ranks, len(labels) + np.arange(len(lists)))
+    in_order = [tuple(ranks[member] for member in lists.popitem()[0]) for _ in range(len(lists))]
+    tokens = np.zeros(len(renumbered), np.int64)
     for batch, sizes in index.document_sizes():
-        groups[batch] = ranks[groups[batch]]
+        groups[batch] = renumbered[groups[batch]]
         np.add.at(tokens, groups[batch], sizes if selected is None else sizes * selected[batch])
-    return Groups(labels, groups, tokens)
+    return Groups(labels, in_order, groups, tokens)
+
+
+def has_lists(index: Index, by: str) -> bool:
+    """Whether some document has several items in the field that `by` names."""
+
+    def are_lists(values: list[str]) -> list[bool]:
+        return [len(items_of(value)) > 1 for value in values]
+
+    field, _ = _parse_grouping(by, index.fields)
+    return bool(_map_field(index, field, are_lists, bool, None).any())
+
+
+def _require_room_for_lists(index: Index, field: str, resources: Resources) -> None:
+    """At worst every value is another list, and every item is one character and a comma."""
+    values, text = (len(index.field_array(field, name)) for name in ("starts", "text"))
+    needed = _BYTES_PER_LIST * values + _BYTES_PER_ITEM * (text // 2)
+    resources.reserve(0, f"Grouping by the lists in {field!r}", (Lookup.RESULTS, needed))
 
 
 def _parse_grouping(by: str, fields: Sequence[str]) -> tuple[str, Callable[[str], str]]:

@@ -70,7 +70,7 @@ def test_rows_may_differ():
     documents = read(write("a.jsonl", "\n".join(lines)))
     assert [one.text for one in documents] == ["\n", "\n", "hot tea\n", "only text\n"]
     assert [{name: value for name, value in one.fields.items() if value} for one in documents] == [
-        {"id": "1", "user.name": "Ann", "tags": "a b"},
+        {"id": "1", "user.name": "Ann", "tags": '["a", "b"]'},
         {"user": "Bo"},
         {"id": "12345678901234567890"},
         {},
