@@ -11,12 +11,11 @@ from cooc.base.records import record
 class Tagged:
     """Tokens that a treebank, a tagger or a Python caller has already found in some text."""
 
-    words: Sequence[str]
+    # Each token's columns, as `corpus.COLUMNS` lists them. On its way to the scanner, this becomes
+    # the tokens' types, with a space between each two.
+    tokens: Sequence[tuple[str, ...]] | bytes
     starts: I64  # where each is written, in bytes from the start of the text; never falling
     ends: I64
-    lemmas: Sequence[str] | None = None
-    pos: Sequence[str] | None = None  # Universal Dependencies parts of speech
-    tags: Sequence[str] | None = None  # the source's own tags, such as JKO
     sentences: I64 | None = None  # the first token of each sentence, if the source knows them
 
 

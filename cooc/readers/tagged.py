@@ -23,11 +23,8 @@ class TaggedBatch:
     def _clear(self) -> None:
         self._text = bytearray()
         self._documents: list[tuple[int, int, Mapping[str, str]]] = []  # start, number, fields
-        self._words: list[str] = []
+        self._tokens: list[tuple[str, ...]] = []
         self._starts, self._ends, self._sentences = array("q"), array("q"), array("q")
-        self._lemmas: list[str] = []
-        self._pos: list[str] = []
-        self._tags: list[str] = []
 
     @property
     def is_full(self) -> bool:
@@ -54,7 +51,7 @@ class TaggedBatch:
             words = list(map(bytes.decode, encoded))
         sizes = list(map(len, encoded))
         starts = list(accumulate((size + 1 for size in sizes), initial=0))[:-1]
-        self._add(b" ".join(encoded) + ending.encode(), words, starts, sizes)
+        self._add(b" ".join(encoded) + ending.encode(), list(zip(words)), starts, sizes)
 
     def add_sentence(
         self,
@@ -63,15 +60,15 @@ class TaggedBatch:
         spans: Sequence[tuple[int, int]],
     ) -> None:
         """A sentence, each word's form, lemma, part of speech and tag, and its start and size."""
-        self._sentences.append(len(self._words))
-        forms, lemmas, pos, tags = zip(*words, strict=True)
-        self._add(text, forms, *zip(*spans, strict=True))
-        self._lemmas += lemmas
-        self._pos += pos
-        self._tags += tags
+        self._sentences.append(len(self._tokens))
+        self._add(text, words, *zip(*spans, strict=True))
 
     def _add(
-        self, text: bytes, words: Sequence[str], starts: Sequence[int], sizes: Sequence[int]
+        self,
+        text: bytes,
+        tokens: Sequence[tuple[str, ...]],
+        starts: Sequence[int],
+        sizes: Sequence[int],
     ) -> None:
         if max(sizes, default=0) > MAX_CHUNK_BYTES:
             raise DataError(
@@ -80,16 +77,14 @@ class TaggedBatch:
             )
         offset = len(self._text)
         self._text += text
-        self._words += words
+        self._tokens += tokens
         self._starts.extend([offset + start for start in starts])
         self._ends.extend([offset + at + size for at, size in zip(starts, sizes, strict=True)])
 
     def take(self, numbered: bool = True) -> Documents:
         """The batch so far. The next one starts empty."""
-        tagged = Tagged(self._words, np.array(self._starts), np.array(self._ends))
-        if self._sentences:
-            annotations = self._lemmas, self._pos, self._tags, np.array(self._sentences)
-            tagged = Tagged(tagged.words, tagged.starts, tagged.ends, *annotations)
+        sentences = np.array(self._sentences) if self._sentences else None
+        tagged = Tagged(self._tokens, np.array(self._starts), np.array(self._ends), sentences)
         starts = np.array([start for start, _, _ in self._documents], np.int64)
         numbers = np.array([number for _, number, _ in self._documents], np.int64)
         fields = [fields for _, _, fields in self._documents]

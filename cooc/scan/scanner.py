@@ -178,8 +178,10 @@ class _Scanner:
         chunk_starts = np.append(chunks.starts, block.size)
         breaks = [(chunk_starts[places], bits) for places, bits in breaks]
         breaks.append((block.document_starts, NEW_DOCUMENT))
-        known = found.sentence_starts
-        breaks.append((sentence_starts(block.text) if known is None else known, SENTENCE))
+        if found.sentence_starts is not None:
+            breaks.append((found.sentence_starts, SENTENCE))
+        elif self._wanted.sentences:
+            breaks.append((sentence_starts(block.text), SENTENCE))
         breaks = [(np.searchsorted(found.starts, places), bits) for places, bits in breaks]
         tokens = type_ids.astype(np.uint32) << np.uint32(BREAK_BITS)
         return tokens, new_types, breaks, [found.starts, found.ends]

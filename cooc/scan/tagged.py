@@ -1,9 +1,8 @@
 """Ready-made tokens, from a tagger, a treebank or a Python list, as the types of a corpus."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import compress, repeat
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from cooc.scan.interning import Chunks
 from cooc.tokenizers.protocols import Tokenizer
 
 _SPACES = re.compile(f"[{SEPARATORS}]+")
+_MOST_REMEMBERED = 2**15  # types, which take about 15 MB
 
 
 @record
@@ -28,29 +28,45 @@ class TaggedTypes:
     @classmethod
     def of(cls, batches: Sequence[tuple[int, Tagged]], tokenizer: Tokenizer) -> "TaggedTypes":
         """Each batch comes after the place in the block at which its text starts."""
-        types: list[bytes] = []
-        for _, tagged in batches:
-            columns = [tagged.words, tagged.lemmas, tagged.pos, tagged.tags]
-            tokens = zip(*(column for column in columns if column is not None), strict=True)
-            types += map(_as_type, tokens, repeat(tokenizer))
-
-        kept = np.fromiter(map(bool, types), bool, len(types))
-        starts = np.concatenate([place + tagged.starts for place, tagged in batches])
-        ends = np.concatenate([place + tagged.ends for place, tagged in batches])
-        known = [
-            place + tagged.starts[tagged.sentences]
-            for place, tagged in batches
-            if tagged.sentences is not None
-        ]
-        sentences = np.concatenate(known) if known else None
-        return cls(Chunks.of(b" ".join(compress(types, kept))), starts[kept], ends[kept], sentences)
+        types, starts, ends, sentences = [], [], [], []
+        for place, tagged in batches:
+            if tagged.sentences is not None:
+                sentences.append(place + tagged.starts[tagged.sentences])
+            if not isinstance(tagged.tokens, bytes):
+                found = list(types_of(tagged.tokens, tokenizer))
+                tagged = packed(found, tagged.starts, tagged.ends)
+            assert isinstance(tagged.tokens, bytes)
+            types.append(tagged.tokens)
+            starts.append(place + tagged.starts)
+            ends.append(place + tagged.ends)
+        known = np.concatenate(sentences) if sentences else None
+        return cls(Chunks.of(b" ".join(types)), np.concatenate(starts), np.concatenate(ends), known)
 
 
-@lru_cache(maxsize=2**14)  # about 8 MB, for the types that come in every block
-def _as_type(token: tuple[str, ...], tokenizer: Tokenizer) -> bytes:
-    """A token's type, or nothing if it is no word. A space inside a column becomes `_`."""
-    columns = [*map(tokenizer.normalize, token[:2]), *token[2:]]
-    columns = [_SPACES.sub("_", column.strip(SEPARATORS)) for column in columns]
-    if not columns[0] or not tokenizer.keeps(columns[0]):
-        return b""
-    return COLUMN_SEPARATOR.join(column.encode(errors="replace") for column in columns)
+def types_of(tokens: Iterable[tuple[str, ...]], tokenizer: Tokenizer) -> Iterator[bytes]:
+    """Each token's type, or nothing if it is no word. A space inside a column becomes `_`."""
+    return map(_remembered_types(tokenizer).__getitem__, tokens)
+
+
+def packed(types: list[bytes], starts: I64, ends: I64) -> Tagged:
+    """The tokens that are words, in a form that passes quickly from one process to another."""
+    kept = slice(None) if all(types) else np.fromiter(map(bool, types), bool, len(types))
+    return Tagged(b" ".join(types), starts[kept], ends[kept])
+
+
+class _Types(dict[tuple[str, ...], bytes]):
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+
+    def __missing__(self, token: tuple[str, ...]) -> bytes:
+        if len(self) >= _MOST_REMEMBERED:
+            self.clear()  # It fills again with the types that are common.
+        columns = [*map(self._tokenizer.normalize, token[:2]), *token[2:]]
+        columns = [_SPACES.sub("_", column.strip(SEPARATORS)) for column in columns]
+        is_word = columns[0] and self._tokenizer.keeps(columns[0])
+        encoded = [column.encode(errors="replace") for column in columns]
+        self[token] = result = COLUMN_SEPARATOR.join(encoded) if is_word else b""
+        return result
+
+
+_remembered_types = lru_cache(maxsize=1)(_Types)

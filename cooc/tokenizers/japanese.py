@@ -1,13 +1,16 @@
 """`japanese`: words from SudachiPy, in its shortest units, which the treebanks also use."""
 
 import re
-from collections.abc import Iterator, Sequence
+from array import array
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import accumulate
+from operator import itemgetter
 from typing import Any
 
 from cooc.base.errors import needs_extra
 from cooc.runtime.budget import MIB
-from cooc.tokenizers.protocols import Tagger, Token
+from cooc.tokenizers.protocols import Passage, Tagger, Token
 
 # Sudachi's tags by how they start. The first match holds.
 _PARTS_OF_SPEECH = {
@@ -35,24 +38,17 @@ _WITHIN_LIMIT = re.compile(r".{1,4000}(?:$|。)|.{4000}", re.DOTALL)
 class Japanese(Tagger):
     model_bytes = 240 * MIB  # mostly the mapped dictionary
 
-    def tag(self, passages: Sequence[str], threads: int) -> Iterator[list[Token]]:
+    def tag(self, passages: Iterable[str], threads: int) -> Iterator[Passage]:
+        tokenizer, tags = _sudachi()
         for passage in passages:
-            yield [token for text in _WITHIN_LIMIT.finditer(passage) for token in _tokens(text)]
-
-
-def _tokens(text: re.Match[str]) -> list[Token]:
-    tokenizer, tags = _sudachi()
-    offset = text.start()
-    return [
-        (
-            morpheme.surface(),
-            morpheme.dictionary_form(),
-            *tags[morpheme.part_of_speech_id()],
-            offset + morpheme.begin(),
-            offset + morpheme.end(),
-        )
-        for morpheme in tokenizer.tokenize(text[0])
-    ]
+            tokens: list[Token] = [
+                (each.surface(), each.dictionary_form()) + tags[each.part_of_speech_id()]
+                for text in _WITHIN_LIMIT.findall(passage)
+                for each in tokenizer.tokenize(text)
+            ]
+            # Every character is in one token, white space too.
+            edges = array("q", [0, *accumulate(map(len, map(itemgetter(0), tokens)))])
+            yield Passage(tokens, edges[:-1], edges[1:])
 
 
 @cache

@@ -1,13 +1,13 @@
 """`korean`: morphemes from Kiwi."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from typing import Any
 
 from cooc.base.errors import DataError, needs_extra
 from cooc.runtime.budget import MIB
-from cooc.tokenizers.protocols import Tagger, Token
+from cooc.tokenizers.protocols import Passage, Tagger, Token
 
 # Kiwi's tags by how they start. The first match holds.
 _PARTS_OF_SPEECH = {
@@ -41,7 +41,7 @@ class Korean(Tagger):
     joins_lines = False
     has_threads = True
 
-    def tag(self, passages: Sequence[str], threads: int) -> Iterator[list[Token]]:
+    def tag(self, passages: Iterable[str], threads: int) -> Iterator[Passage]:
         kiwi = _kiwi(self.settings.user_words, threads)
         for morphemes in kiwi.tokenize(map(self._in_lower_case, passages)):
             tokens: list[Token] = []
@@ -49,10 +49,11 @@ class Korean(Tagger):
                 form, tag = each.form, each.tag
                 if tag.startswith(_ADJECTIVE_SUFFIX) and tokens and tokens[-1][3] in _ROOTS:
                     # 지루하다 is cut into 지루, 하 and 다. The root carries the whole adjective.
-                    root, _, _, root_tag, start, end = tokens[-1]
-                    tokens[-1] = root, f"{root}{form}다", "ADJ", root_tag, start, end
-                tokens.append((form, each.lemma, _part_of_speech(tag), tag, each.start, each.end))
-            yield tokens
+                    root, _, _, root_tag = tokens[-1]
+                    tokens[-1] = root, f"{root}{form}다", "ADJ", root_tag
+                tokens.append((form, each.lemma, _part_of_speech(tag), tag))
+            starts, ends = [each.start for each in morphemes], [each.end for each in morphemes]
+            yield Passage(tokens, starts, ends)
 
     def _in_lower_case(self, passage: str) -> str:
         """So that `--user-words` match in any case, unless that would move the characters."""
@@ -71,8 +72,8 @@ class Korean(Tagger):
         """`좋다` is counted as `좋`, but `바다` is no form of `바`."""
         if not word.endswith("다"):
             return []
-        [tokens] = self.tag([word], 1)
-        return [stem for stem, lemma, *_ in tokens if lemma == word != stem]
+        [passage] = self.tag([word], 1)
+        return [stem for stem, lemma, *_ in passage.tokens if lemma == word != stem]
 
 
 @lru_cache(maxsize=1)

@@ -2,7 +2,8 @@
 
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from cooc.model.settings import TokenSettings
 
@@ -14,6 +15,8 @@ def compose(text: str) -> str:
     """Text in NFC."""
     if len(text) <= _LONGEST_RUN_OF_MARKS or text.isascii():
         return unicodedata.normalize("NFC", text)
+    if unicodedata.is_normalized("NFC", text):  # which says no at once to marks out of order
+        return text
     import regex
 
     runs = regex.split(rf"(?:\G|(?<!\p{{M}}))(\p{{M}}{{{_LONGEST_RUN_OF_MARKS}}})", text)
@@ -64,9 +67,16 @@ class Rules(Tokenizer, ABC):
         return written, self.normalize(written)
 
 
-Token = tuple[str, str, str, str, int, int]
-"""A word, its lemma, its Universal Dependencies part of speech, the tagger's own tag, and the
-characters of the passage at which it starts and ends."""
+Token = tuple[str, str, str, str]
+"""A word, its lemma, its Universal Dependencies part of speech and the tagger's own tag."""
+
+
+class Passage(NamedTuple):
+    """What a tagger found in a passage."""
+
+    tokens: list[Token]
+    starts: Sequence[int]  # the character at which each token starts
+    ends: Sequence[int]
 
 
 class Tagger(Tokenizer, ABC):
@@ -82,5 +92,5 @@ class Tagger(Tokenizer, ABC):
     """Whether the model uses many cores by itself. Otherwise each core gets a process."""
 
     @abstractmethod
-    def tag(self, passages: Sequence[str], threads: int) -> Iterator[list[Token]]:
-        """The tokens of each passage."""
+    def tag(self, passages: Iterable[str], threads: int) -> Iterator[Passage]:
+        """The tokens of each passage. It may read a few passages ahead, but not all of them."""

@@ -31,10 +31,10 @@ def tokenize(
         return [
             [
                 "_".join(tokenizer.normalize(base if lemma and base else word).split())
-                for word, base, *_ in tokens
+                for word, base, *_ in passage.tokens
                 if word.strip()
             ]
-            for tokens in tokenizer.tag(list(map(compose, lines)), 1)
+            for passage in tokenizer.tag(map(compose, lines), 1)
         ]
     _, spaced = tokenizer.tokenize("".join(f"{line}\n" for line in lines))
     words = [line.split() for line in spaced.split("\n")[:-1]]

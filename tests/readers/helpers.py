@@ -57,9 +57,8 @@ def gather(batches):
             documents.append(Document(batch.file, row, fields, text))
         if tagged := batch.tagged:
             assert tagged.starts.tolist() == sorted(tagged.starts)
-            notes = [column for column in (tagged.lemmas, tagged.pos, tagged.tags) if column]
-            for word, start, end, *rest in zip(
-                tagged.words, tagged.starts, tagged.ends, *notes, strict=True
+            for (word, *rest), start, end in zip(
+                tagged.tokens, tagged.starts, tagged.ends, strict=True
             ):
                 owner = documents[earlier - 1 + sum(begins <= start for begins in starts)]
                 owner.tokens.append((word, batch.text[start:end].decode(), *rest))
