@@ -68,9 +68,9 @@ def test_only_a_real_text_at_the_textbooks_settings_is_pointed_to_the_preset(pro
     [path] = write_files(".", [prose_text])
     summary = run("build", path).stderr
     assert "`cooc build 000.txt --preset prose` and then `cooc svd matrix.npz`" in summary
-    summary = run("build", path, "--where", "file<1", "-o", "my.npz").stderr
+    summary = run("build", path, "--where", "file!=1", "-o", "my.npz").stderr
     assert (
-        "000.txt --where 'file<1' -o my.npz --preset prose` and then `cooc svd my.npz`" in summary
+        "000.txt --where 'file!=1' -o my.npz --preset prose` and then `cooc svd my.npz`" in summary
     )
     assert "--preset" not in run("build", path, "--window", 2).stderr
     assert "--preset" not in run("build", "-", stdin=support.HELLO.encode()).stderr
