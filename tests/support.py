@@ -140,18 +140,18 @@ print(status, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit)
 """
 
 
-def _measured(*arguments, stdin=b""):
+def _measured(*arguments, stdin=b"", program=COOC):
     """A command's exit code, its standard error and its peak memory in MiB."""
     pytest.importorskip("resource", reason="needs POSIX to measure a child's memory")
-    command = [sys.executable, "-c", _MEASURE, COOC, *map(str, arguments)]
+    command = [sys.executable, "-c", _MEASURE, program, *map(str, arguments)]
     done = subprocess.run(command, input=stdin, capture_output=True, check=True, timeout=600)
     status, peak = map(int, done.stdout.split())
     return status, done.stderr.decode(), peak / MIB
 
 
-def peak_memory(*arguments, stdin=b""):
+def peak_memory(*arguments, stdin=b"", program=COOC):
     """The peak memory, in MiB, of a command that must succeed."""
-    status, errors, peak = _measured(*arguments, stdin=stdin)
+    status, errors, peak = _measured(*arguments, stdin=stdin, program=program)
     assert status == 0, errors
     return peak
 

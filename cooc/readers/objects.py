@@ -16,15 +16,22 @@ _TOKENS_AT_ONCE = 4096  # so that a long document is cut into blocks too
 
 
 def read_lines(lines: Iterable[str], request: Request) -> Iterator[Documents]:
+    size = request.block_bytes
+
     def ended() -> Iterator[bytes]:
         for number, line in enumerate(lines, 1):
             if not isinstance(line, str):
                 raise UsageError(f"Each of lines= must be a string, not {type(line).__name__}.")
+            place, rest = f"lines=, line {number}", line
+            if len(line) > size:  # It may be a whole book, which must not be copied at once.
+                starts = range(0, len(line), size)
+                for start in starts[:-1]:
+                    yield encode_text(line[start : start + size], place, request.reading)
+                rest = line[starts[-1] :]
             # A lone CR at the end must not join an empty line after it into one CRLF.
-            line = line if line.endswith("\n") else line + "\n"
-            yield encode_text(line, f"lines=, line {number}", request.reading)
+            yield encode_text(rest if rest.endswith("\n") else rest + "\n", place, request.reading)
 
-    blocks = map(b"".join, in_batches(ended(), request.block_bytes))
+    blocks = map(b"".join, in_batches(ended(), size))
     return plain.as_documents(blocks, request, unchecked=False)
 
 

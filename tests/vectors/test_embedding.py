@@ -1,3 +1,4 @@
+import random
 from pathlib import Path
 
 import naive
@@ -89,3 +90,21 @@ def test_wrong_arguments(hello, prose_vectors):
         cooc.embed(hello, ["you"])
     with pytest.raises(cooc.UsageError, match="texts"):
         cooc.embed(prose_vectors, ["class", float("nan")])
+
+
+@pytest.mark.parametrize("block", [8, 50])
+def test_texts_that_span_many_blocks(block):
+    lines = ["new york is big", "york is old", "it is new", "old it is café"]
+    space = cooc.svd(cooc.build(lines=lines, phrases=["new york"]))
+    units = dict(zip(space.words, naive.units(space.vectors), strict=True))
+    draw = random.Random(0)
+    words = ["new york", "is", "old", "café", "zebra"]
+    runs = [draw.choices(words, k=size) for size in (200, 0, 3, 0, 300)]
+    sums = [
+        sum((units.get(word.replace(" ", "_"), 0) for word in run), 0 * units["is"]) for run in runs
+    ]
+    with cramped(block=block):
+        found = cooc.embed(space, map(" ".join, runs), weighted=False)
+    assert found == pytest.approx(naive.units(sums), abs=1e-6)
+    assert found.flags.writeable
+    assert not cooc.embed(space, "").any()

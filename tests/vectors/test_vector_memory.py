@@ -1,10 +1,12 @@
 """The real peak of each command, at the least --memory or at the size that it advises."""
 
+import re
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support import within_or_advised, zipf_text
+from support import peak_memory, within_or_advised, zipf_text
 
 import cooc
 
@@ -53,3 +55,28 @@ def test_import_of_more_than_the_memory():
 def test_import_of_many_words():
     Path("many.txt").write_text("".join(f"w{n} 1\n" for n in range(700_000)), "utf-8")
     assert within_or_advised("import", "many.txt") != "200M"
+
+
+_EMBED = """
+import sys, cooc
+space, text = cooc.load("v.npz"), open("text.txt", encoding="utf-8").read()
+try:
+    assert cooc.embed(space, text, memory=sys.argv[1]).any()
+except cooc.DataError as error:
+    open("error.txt", "w", encoding="utf-8").write(error.for_command_line)
+"""
+
+
+@pytest.mark.parametrize(("distinct", "times"), [(100, 60_000), (130_000, 10), (700_000, 1)])
+def test_embed_of_one_long_text(prose_vectors, distinct, times):
+    cooc.save(prose_vectors, "v.npz")
+    text = "".join(f"w{n} " for n in range(distinct)) * times
+    Path("text.txt").write_text(f"{text} class", "utf-8")
+    assert peak_memory("-c", _EMBED, "200M", program=sys.executable) <= 200
+    error = Path("error.txt")
+    assert error.exists() == (times == 1)
+    if error.exists():
+        advised = int(re.search(r"Give --memory (\d+)M", error.read_text("utf-8"))[1])
+        error.unlink()
+        assert peak_memory("-c", _EMBED, f"{advised}M", program=sys.executable) <= advised
+        assert not error.exists()
