@@ -7,9 +7,12 @@ import numpy as np
 from cooc.base.arguments import as_strings
 from cooc.base.arrays import I64
 from cooc.base.errors import WordError
+from cooc.model.settings import TokenSettings
 from cooc.model.space import Space
 from cooc.model.suggestions import close_spellings
-from cooc.tokenizers.queries import spellings
+from cooc.tokenizers import tokenizer_for
+from cooc.tokenizers.protocols import Tagger
+from cooc.tokenizers.queries import chunks_of, spellings, tokenize
 
 Words = str | Iterable[str]
 OnError = Callable[[WordError], object] | None
@@ -97,7 +100,9 @@ def _empty_row(space: Space, word: str) -> WordError:
 
 def _unknown(space: Space, word: str, suggest: bool) -> WordError:
     sentences = [f"{quoted(word)} is not in the vocabulary of {space.name}."]
-    if suggest:
+    if suggest and (advice := _advice_on_several_words(space, word)):
+        sentences.append(advice)
+    elif suggest:
         spelling = usual_spelling(space, word)
         if reason := _why_dropped(space, spelling):
             sentences.append(reason)
@@ -106,6 +111,31 @@ def _unknown(space: Space, word: str, suggest: bool) -> WordError:
         else:
             sentences.append("`cooc vocab` lists its words.")
     return WordError(" ".join(sentences))
+
+
+def _advice_on_several_words(space: Space, word: str) -> str | None:
+    """For a query such as `drawing-room`, which no corpus can have given as one word."""
+    settings = space.origin.build.tokens
+    tokens = _tokens_of(word, settings)
+    if len(tokens) < 2:
+        return None
+    several = f"It is read as {len(tokens):,} words: {quoted(' '.join(tokens))}."
+    if space.origin.imported:
+        return f"{several} Ask for one at a time."
+    entries = (settings.phrases or "").splitlines()
+    if any(tokens == _tokens_of(entry, settings) for entry in entries if tokens[0] in entry):
+        return None  # It is a listed phrase, and so is missing as any word may be.
+    return (
+        f"{several} Ask for one of them, or build with --phrases to count them as one. An index "
+        "from `cooc index` gives the frequency and collocates of any run of words."
+    )
+
+
+def _tokens_of(text: str, settings: TokenSettings) -> list[str]:
+    """A tagger's model is too costly to load for a message, so there only spaces divide words."""
+    if isinstance(tokenizer := tokenizer_for(settings), Tagger):
+        return chunks_of(tokenizer.normalize(text))
+    return tokenize([text], settings, lemma=False)[0]
 
 
 def _why_dropped(space: Space, spelling: str) -> str | None:

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from spaces import space_of
@@ -81,3 +83,38 @@ def test_each_failure_is_reported_and_the_rest_are_kept():
         "'y' is not in",
     ]
     assert resolve(space, "w1", need_contexts=False).tolist() == [1]
+
+
+@pytest.mark.parametrize(
+    ("tokenizer", "typed"),
+    [
+        ("words", "Tea-Milk"),
+        ("words", "tea milk"),
+        ("period", "tea milk"),
+        ("whitespace", "tea\tmilk"),
+    ],
+)
+@pytest.mark.parametrize("phrases", [None, ["milk tea", "tea milk poetry"]])
+def test_several_words_are_not_taken_for_a_rare_or_mistyped_one(tokenizer, typed, phrases):
+    text = "teamilk teamilk rare"
+    message = error_for(typed, text, tokenizer=tokenizer, min_count=2, phrases=phrases)
+    assert "read as 2 words: 'tea milk'" in message
+    assert "--phrases" in message
+    assert "`cooc index`" in message
+    assert "--min-count" not in message
+    assert "Did you mean" not in message
+
+
+@pytest.mark.parametrize(
+    "options", [{"tokenizer": "period"}, {"tokenizer": "words", "phrases": ["Milk-poetry"]}]
+)
+def test_what_would_be_one_token_is_missing_as_any_word_is(options):
+    message = error_for("milk-poetry", min_count=2, **options)
+    assert "--min-count 2 may have dropped it" in message
+    assert "--phrases" not in message
+
+
+def test_imported_vectors_cannot_be_built_again():
+    Path("v.txt").write_text("tea 1 0\nmilk 0 1\n", "utf-8")
+    with pytest.raises(cooc.WordError, match=r"2 words: 'tea milk'\. Ask for one at a time"):
+        cooc.similar(cooc.import_vectors("v.txt"), "tea milk")
