@@ -27,6 +27,7 @@ PARTS_OF_SPEECH = (
 )  # fmt: skip
 SORTS = ("position", "left", "right")
 ENCODING_ERRORS = ("strict", "replace")
+COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 EXPORTS = ("word2vec", "word2vec-binary", "glove", "pairs", "graphml")
 
 PRESETS: dict[str, dict[str, Any]] = {

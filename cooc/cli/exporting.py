@@ -19,7 +19,8 @@ from cooc.cli.options import command, count, one_of
 def export(reporter: Reporter, file: str, to: str, output: str, **settings: Any) -> None:
     """Write a file for another tool.
 
-    The word2vec formats need vectors. glove also writes its word list, as OUTPUT.vocab.
+    The word2vec formats need vectors. glove also writes its word list, as OUTPUT.vocab. An OUTPUT
+    that ends in .gz, .bz2, .xz or .zst is compressed.
 
     \b
     Example:

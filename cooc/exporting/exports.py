@@ -10,11 +10,13 @@ from cooc.base.choices import EXPORTS
 from cooc.base.errors import UsageError, require_choice, require_range
 from cooc.base.statistics_choices import GRAPH_EDGES
 from cooc.model.space import Space
+from cooc.runtime.budget import MIB
 from cooc.runtime.resources import Progress, Resources
 from cooc.runtime.streams import write_stdout
 from cooc.storage.output import Output
 
 Blocks = Iterator[bytes | memoryview]
+_COMPRESSOR_BYTES = 10 * MIB  # the most that any takes, at the levels in `compressing.py`
 
 
 @public
@@ -34,7 +36,8 @@ def export(
     Args:
         space: Vectors for the word2vec formats, counts for glove, and otherwise counts or PPMI.
         to: "word2vec", "word2vec-binary", "glove", "pairs" or "graphml".
-        output: The file to write, or "-" for standard output. glove also writes its word list,
+        output: The file to write, or "-" for standard output. A name that ends in .gz, .bz2,
+            .xz or .zst gets that compression. glove also writes its word list, uncompressed,
             under this name with ".vocab" added.
         top: The number of edges in a graphml network.
         force: Replace a file that exists.
@@ -56,12 +59,20 @@ def export(
         return ["standard output"]
 
     paths = [path, f"{path}.vocab"] if to == "glove" else [path]
-    outputs = [Output(name, [space.path], force) for name in paths]
+    outputs = [Output(name, [space.path], force, can_compress=True) for name in paths]
+    if outputs[0].compression:
+        resources = resources.reserve(_COMPRESSOR_BYTES, f"Compressing {path}")
     contents = _contents(space, to, top, resources)
     with ExitStack() as stack:  # Neither of two files appears until both are written.
         for destination, blocks in zip(outputs, contents, strict=True):
             file = stack.enter_context(destination.open())
-            file.writelines(blocks)
+            if destination.compression:
+                from cooc.exporting.compressing import compressing
+
+                with compressing(file, destination.compression) as stream:
+                    stream.writelines(blocks)
+            else:
+                file.writelines(blocks)
             file.flush()
     return paths
 

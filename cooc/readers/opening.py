@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import IO
 
+from cooc.base.choices import COMPRESSION_SUFFIXES
 from cooc.base.errors import CoocError, DataError
 from cooc.readers.compression import HEAD_BYTES, compression_of, decompress, window_size
-from cooc.readers.sources import COMPRESSION_SUFFIXES, STDIN, Source
+from cooc.readers.sources import STDIN, Source
 from cooc.runtime.budget import MIB, Scan
 from cooc.runtime.resources import Resources
 

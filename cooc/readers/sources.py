@@ -12,11 +12,11 @@ from pathlib import PurePath
 from typing import IO
 
 from cooc.base.arguments import StrPath
+from cooc.base.choices import COMPRESSION_SUFFIXES
 from cooc.base.errors import DataError, os_errors_as
 from cooc.base.records import record
 
 STDIN = "-"
-COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 
 # Hidden names, Office's lock files, and what Windows and macOS leave in folders.
 _LITTER = re.compile(r"\..*|~\$.*|desktop\.ini|(eh)?thumbs\.db|icon\r|__macosx", re.I | re.S)

@@ -11,20 +11,24 @@ from pathlib import Path
 from typing import IO, Any
 
 from cooc.base.arguments import StrPath
+from cooc.base.choices import COMPRESSION_SUFFIXES
 from cooc.base.errors import DataError, UsageError, os_errors_as
 from cooc.runtime import files
 from cooc.runtime.budget import MIB
 from cooc.runtime.paging import mapped_files
+from cooc.storage.opening import kind_of
 
 # Enough that a flush spends its time on data, and not on the file system's own records.
 _BYTES_PER_FLUSH = 8 * MIB
+_CONTENTS = {"counts": "counts", "ppmi": "PPMI weights", "svd": "vectors", "index": "an index"}
 
 
 class Output:
     """A file to be written. Making one checks that it can be, so make it before the work starts.
 
     `inputs` are the paths or descriptors that the job reads, which it must never replace. Another
-    existing file is replaced if `may_replace` says so, or with `force`.
+    existing file is replaced if `may_replace` says so, or with `force`. A name such as `a.gz` is
+    refused, unless the caller `can_compress` what it writes as the suffix `compression` asks.
     """
 
     def __init__(
@@ -33,10 +37,18 @@ class Output:
         inputs: Iterable[StrPath | int | None],
         force: bool,
         may_replace: Callable[[Path], bool] = lambda _: False,
+        can_compress: bool = False,
     ) -> None:
         if os.path.basename(path) in ("", "-"):
             raise UsageError(f"-o must name a file, not '{path}'.")
         self.path = Path(path)
+        suffix = self.path.suffix.lower()
+        self.compression = suffix if suffix in COMPRESSION_SUFFIXES else None
+        if self.compression and not can_compress:
+            raise UsageError(
+                f"The name {path} asks for compression, but cooc reads its .npz files in place "
+                f"and cannot compress them. Leave {self.path.suffix} out of -o."
+            )
         self._may_replace = (lambda _: True) if force else may_replace
         self._target = Path(os.path.realpath(path))  # A link stays, and its target is replaced.
         inputs = [other for other in inputs if other is not None]
@@ -89,7 +101,11 @@ class Output:
         if not self.path.is_file():
             raise DataError(f"The output {self.path} is not a regular file. Name a file with -o.")
         if not self._may_replace(self.path):
-            raise DataError(f"{self.path} exists. Choose another name with -o, or add --force.")
+            contents = _CONTENTS.get(kind_of(self.path) or "")
+            loss = f", and holds {contents}, which would be lost" if contents else ""
+            raise DataError(
+                f"{self.path} exists{loss}. Choose another name with -o, or add --force."
+            )
 
     @contextmanager
     def _drafting(self) -> Iterator["_Draft"]:

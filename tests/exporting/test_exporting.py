@@ -1,4 +1,7 @@
+import bz2
+import gzip
 import io
+import lzma
 import shutil
 import subprocess
 import sys
@@ -8,10 +11,12 @@ import networkx
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
+from readers.helpers import zstd
 from spaces import space_of
-from support import cells_of, refusal, rows, run
+from support import cells_of, refusal, rows, run, within_or_advised, zipf_text
 
 import cooc
+from cooc.base.choices import EXPORTS
 
 
 @pytest.mark.parametrize("to", ["word2vec", "word2vec-binary"])
@@ -142,3 +147,25 @@ def test_an_earlier_export_needs_force(hello_file):
 
 def test_the_kind_that_is_needed_is_named(hello_file):
     assert "`cooc svd`" in refusal("export", hello_file, "--to", "word2vec", "-o", "vectors")
+
+
+@pytest.mark.parametrize("to", EXPORTS)
+@pytest.mark.parametrize(
+    ("suffix", "library"), [("gz", gzip), ("GZ", gzip), ("bz2", bz2), ("xz", lzma), ("zst", zstd)]
+)
+def test_a_name_asks_for_compression(hello, to, suffix, library, monkeypatch):
+    space = cooc.svd(hello) if to.startswith("word2vec") else hello
+    plain = cooc.export(space, to, "plain")
+    first, *word_list = cooc.export(space, to, f"a.{suffix}")
+    assert library.decompress(Path(first).read_bytes()) == Path("plain").read_bytes()
+    assert [Path(name).read_bytes() for name in word_list] == [
+        Path(name).read_bytes() for name in plain[1:]
+    ]
+    monkeypatch.setattr("time.time", lambda: 1e9)
+    cooc.export(space, to, f"b.{suffix}", threads=1, memory="200M")
+    assert Path(f"b.{suffix}").read_bytes() == Path(first).read_bytes()
+
+
+def test_the_costliest_compression_keeps_to_the_memory():
+    cooc.build(lines=[zipf_text(200_000, 10**5)], window=5, output="matrix.npz")
+    assert within_or_advised("export", "matrix.npz", "--to", "pairs", "-o", "a.xz") == "200M"

@@ -139,3 +139,31 @@ def test_an_array_can_be_read_without_the_map_after_the_file_is_closed(hello_fil
     values = np.empty(3, np.int64)
     assert archive.read_into(archive.offset("counts") + 8, values.data.cast("B")) == 24
     assert values.tolist() == hello.counts[1:4].tolist()
+
+
+@pytest.mark.parametrize("suffix", [".gz", ".bz2", ".xz", ".ZST"])
+def test_an_archive_never_gets_the_name_of_a_compressed_file(corpus, hello, suffix):
+    Path("v.txt").write_text("tea 1 0\n", "utf-8")
+    for write in [
+        lambda name: cooc.build(corpus, output=name, force=True),
+        lambda name: cooc.index(corpus, output=name),
+        lambda name: cooc.merge(hello, output=name),
+        lambda name: cooc.ppmi(hello, output=name),
+        lambda name: cooc.svd(hello, output=name),
+        lambda name: cooc.import_vectors("v.txt", output=name),
+        lambda name: cooc.save(hello, name),
+    ]:
+        with pytest.raises(cooc.UsageError, match=f"Leave {suffix} out"):
+            write(f"a.npz{suffix}")
+    assert not Path(f"a.npz{suffix}").exists()
+
+
+def test_a_refusal_says_what_would_be_lost(corpus, hello, hello_file):
+    cooc.index(corpus, "index.npz")
+    cooc.ppmi(hello, output="weights.npz")
+    cooc.svd(hello, output="vectors.npz")
+    for name, held in [("index", "an index"), ("weights", "PPMI weights"), ("vectors", "vectors")]:
+        with pytest.raises(cooc.DataError, match=f"holds {held}, which would be lost"):
+            cooc.build(corpus, output=f"{name}.npz")
+    with pytest.raises(cooc.DataError, match="holds counts, which would be lost"):
+        cooc.index(corpus, hello_file)
