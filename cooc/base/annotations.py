@@ -52,6 +52,8 @@ def _advice_on_text(name: str, wrong: Any) -> str:
         return " Give a data frame as table=, and name its column with text=."
     if parameter in ("corpus", "lines") and _is_list(wrong):
         return " Give lists of tokens as documents=."
+    if name == "Each of corpus":  # such as the NaN in a pandas Series of texts
+        return " Give texts as documents=, without missing values."
     return ""
 
 

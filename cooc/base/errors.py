@@ -42,12 +42,15 @@ class CoocError(Exception):
     Python caller as keywords: "Lower --min-count" becomes "Lower min_count=".
     """
 
+    advice_in_python = ""
+    """A last sentence that has no counterpart on the command line."""
+
     @property
     def for_command_line(self) -> str:
         return super().__str__()
 
     def __str__(self) -> str:
-        return _OPTION.sub(_as_keyword, self.for_command_line)
+        return f"{_OPTION.sub(_as_keyword, self.for_command_line)} {self.advice_in_python}".rstrip()
 
 
 def _as_keyword(match: re.Match[str]) -> str:

@@ -1,5 +1,6 @@
 """Counting from an index. The result is that of the same build from the text."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,7 @@ def index_among(corpus: list[StrPath]) -> Index | None:
     """The index that a corpus argument names, if it names one."""
     paths = [Path(path) for path in corpus[:_MOST_LOOKED_INTO]]
     # Only a regular file may be looked into: a pipe would lose what was read.
-    if not any(path.is_file() and kind_of(path) == "index" for path in paths):
+    if not any(os.path.isfile(path) and kind_of(path) == "index" for path in paths):
         return None
     if len(paths) > 1:
         raise UsageError("Build from one index at a time, and add the results with `cooc merge`.")

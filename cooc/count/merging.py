@@ -25,6 +25,7 @@ from cooc.runtime.budget import Count
 from cooc.runtime.native.library import load_kernels
 from cooc.runtime.resources import Progress, Resources
 from cooc.storage.loading import load, load_header, vocabulary_sizes
+from cooc.storage.opening import repeats_among
 from cooc.storage.saving import BandJobs, Destination
 from cooc.storage.spool import Spool
 
@@ -68,6 +69,8 @@ def merge(
     shards = [_Shard.of(shard, number) for number, shard in enumerate(given, 1)]
     if not shards:
         raise UsageError("merge needs at least one file.")
+    if warning := repeats_among(shard.name for shard in shards if shard.space is None):
+        log.warning(warning)
     cuts = VocabularySettings(min_count, max_vocab)
     resources = Resources.of(threads, memory, progress)
     destination = Destination(output, "counts", [shard.path for shard in shards], force)
@@ -93,6 +96,11 @@ class _Shard:
     def of(cls, given: StrPath | Space, number: int) -> "_Shard":
         if isinstance(given, Space):
             return cls(str(given.path or f"space {number}"), given.path, given)
+        if os.path.isdir(given):
+            raise DataError(
+                f"{given} is a folder. Name the files in it, as in "
+                f"`cooc merge {os.path.join(given, '*.npz')}`."
+            )
         return cls(os.fspath(given), Path(given))
 
     def vocabulary_sizes(self) -> Sizes:

@@ -9,18 +9,20 @@ from typing import Any
 
 from cooc.base.arguments import Strings, StrPath, as_paths, as_strings
 from cooc.base.choices import PARTS_OF_SPEECH
-from cooc.base.errors import UsageError, many, require_choice
+from cooc.base.errors import DataError, UsageError, many, os_errors_as, require_choice
 from cooc.model.documents import Documents
 from cooc.model.settings import WORD_LISTS, ReadingSettings, Settings, TokenSettings
 from cooc.readers.reading import read_documents, read_lines, read_sources, read_table
-from cooc.readers.sources import Source, find_sources, named_source, refuse_repeated_streams
+from cooc.readers.sources import STDIN, Source, find_sources, named_source, refuse_repeated_streams
 from cooc.runtime.resources import Resources
 from cooc.scan.rewrites.wordlists import read_word_list
+from cooc.storage.opening import repeats_among
 from cooc.tokenizers import tokenizer_for
 
 Corpora = StrPath | Iterable[StrPath]
 DocumentsArgument = str | Iterable[str | Iterable[str]]
 _LIST_READING_COST = 40  # bytes for each byte of a list's file, while it is Python strings
+_LONGEST_QUOTED = 200  # characters of a path that may really be a whole text
 log = logging.getLogger(__name__)
 
 
@@ -112,6 +114,22 @@ def _language_code(language: str) -> str:
     return code
 
 
+def _require_existing(path: StrPath) -> None:
+    """A string that names no file is often the text itself."""
+    if not isinstance(path, str) or path == STDIN:
+        return
+    shown = path if len(path) <= _LONGEST_QUOTED else f"{path[:_LONGEST_QUOTED]}…"
+    try:
+        with os_errors_as(f"Cannot read {shown}", "Check the path and its permissions."):
+            os.stat(path)
+    except DataError as error:
+        error.advice_in_python = (
+            "A corpus is made of paths. Give the text itself as lines=, or many texts, such as a "
+            "list or a pandas Series, as documents=."
+        )
+        raise
+
+
 @dataclass
 class Text:
     """The text of a job: files, or what a Python caller handed over."""
@@ -136,9 +154,15 @@ class Text:
             raise UsageError("Give exactly one of a corpus, lines=, documents= and table=.")
         others = _other_sources(options)
         besides = [source.path for source in others]
-        found = find_sources(as_paths(corpus or []), reading.exclude, besides)
+        paths = as_paths(corpus or [])
+        for path in paths:
+            _require_existing(path)
+        found = find_sources(paths, reading.exclude, besides)
         everything = found.sources + others
         refuse_repeated_streams(everything)
+        files = (source.path for source in found.sources if source.size is not None)
+        if len(paths) > 1 and (warning := repeats_among(files)):
+            log.warning(warning)
         reader = partial(read_sources, found.sources)
         if lines is not None:
             reader = partial(read_lines, [lines] if isinstance(lines, str) else lines)

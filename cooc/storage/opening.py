@@ -1,7 +1,8 @@
 """What every kind of cooc file has: a version, a kind, settings, and errors for damage."""
 
 import json
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,24 @@ def kind_of(path: Path) -> str | None:
             return archive.read("kind").item()
     except DataError:
         return None
+
+
+def repeats_among(paths: Iterable[str]) -> str | None:
+    """A warning if some paths lead to the same file, as `a.npz` and `./a.npz` do."""
+    seen: set[object] = set()
+    repeated = []
+    for path in paths:
+        with os_errors_as(f"Cannot read {path}", "Check the path and its permissions."):
+            status = os.stat(path)
+        # Some network and cloud drives give every file the number 0.
+        file = (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
+        if file in seen:
+            repeated.append(path)
+        seen.add(file)
+    if not repeated:
+        return None
+    others = f" There are {len(repeated):,} such repeats." if len(repeated) > 1 else ""
+    return f"{repeated[0]} is given more than once, and is counted each time.{others}"
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 import logging
+import os
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import naive_units
 import numpy as np
@@ -197,3 +199,24 @@ def test_row_starts_widen_past_two_to_the_31_cells():
     starts = narrowed(offsets(np.full(3, 2**30, np.int32)))
     assert starts.tolist() == [0, 2**30, 2**31, 3 * 2**30]
     assert narrowed(offsets(np.array([2**31 - 1]))).dtype == np.int32
+
+
+@pytest.mark.parametrize("has_inodes", [True, False])
+def test_a_file_that_is_named_twice_counts_twice_with_a_warning(
+    hello, hello_file, caplog, monkeypatch, has_inodes
+):
+    cooc.save(hello, "copy.npz")
+    if not has_inodes:
+        real = os.stat
+        status = lambda path: os.stat_result((real(path)[0], 0, *real(path)[2:]))  # noqa: E731
+        monkeypatch.setattr("cooc.storage.opening.os", SimpleNamespace(stat=status, path=os.path))
+    expected = cooc.merge([hello_file, "copy.npz"])
+    assert not caplog.messages
+    assert_same(cooc.merge([hello_file, f"./{hello_file}"]), expected)
+    assert caplog.messages == [f"./{hello_file} is given more than once, and is counted each time."]
+
+
+def test_a_folder_is_refused_with_the_pattern_for_its_files():
+    Path("shards").mkdir()
+    pattern = os.path.join("shards", "*.npz")
+    assert f"`cooc merge {pattern}`" in support.refusal("merge", "shards", "-o", "a.npz")

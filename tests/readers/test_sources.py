@@ -175,3 +175,27 @@ def test_a_stray_table_in_a_folder(name, table):
     assert "--exclude" not in error(path)
     assert texts("books", exclude=name) == ["tea"]
     assert texts("books", input="text") == ["tea", table]
+
+
+@pytest.mark.parametrize("command", [cooc.build, cooc.index])
+@pytest.mark.parametrize("again", ["texts/a.txt", "texts"])
+def test_a_file_that_is_given_twice_gets_a_warning(command, again, caplog):
+    paths = [write("texts/a.txt", "hot tea"), write("a.txt", "hot tea")]
+    command(paths)
+    assert "more than once" not in caplog.text
+    command([*paths, again])
+    assert "a.txt is given more than once, and is counted each time." in caplog.text
+
+
+@pytest.mark.parametrize("command", [cooc.build, cooc.index])
+@pytest.mark.parametrize("text", ["You say goodbye.", "tea " * 10**5], ids=len)
+def test_text_in_place_of_a_path(command, text):
+    series = pytest.importorskip("pandas").Series
+    for corpus in (text, [text], series([text, "milk"])):
+        with pytest.raises(cooc.DataError, match=r"lines=.*Series, as documents=") as raised:
+            command(corpus)
+        assert len(str(raised.value)) < 500
+        assert "lines=" not in raised.value.for_command_line
+    with pytest.raises(cooc.UsageError, match="documents="):
+        command(series([text, float("nan")]))
+    assert cooc.build(series([write("a.txt", "hot tea")])).words == ("hot", "tea")
