@@ -9,7 +9,7 @@ from cooc.base.records import record
 
 @record
 class Tagged:
-    """Tokens that a treebank, a tagger or a Python caller has already found in some text."""
+    """Tokens that a treebank or a tagger has already found in some text."""
 
     # Each token's columns, as `corpus.COLUMNS` lists them. On its way to the scanner, this becomes
     # the tokens' types, with a space between each two.
@@ -38,3 +38,8 @@ class Documents:
     # Plain UTF-8 is passed on undecoded, because the scanner decodes only distinct chunks. This
     # is then the line (if known) and byte of the file at which the text starts, for the error.
     unchecked_from: tuple[int | None, int] | None = None
+    is_split: bool = False  # whether each chunk is a token, as from a Python caller's lists
+
+    @property
+    def has_tokens(self) -> bool:
+        return self.is_split or self.tagged is not None

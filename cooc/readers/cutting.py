@@ -18,6 +18,8 @@ SEPARATORS = (
 )
 """White space: what `str.split` splits at, and NUL and the byte-order mark."""
 
+WHITE_SPACE = re.compile(f"[{SEPARATORS}]+")
+
 MAX_CHUNK_BYTES = 2**20
 """The longest run without white space. A paragraph of Chinese is a thousandth of it."""
 
@@ -25,6 +27,11 @@ _SEPARATORS = [separator.encode() for separator in SEPARATORS]
 _ANY_SEPARATOR = re.compile(b"|".join(map(re.escape, _SEPARATORS)))
 _LONGEST_SEPARATOR = 3  # bytes
 _CR, _LF = b"\r\n"
+
+
+def as_one_chunk(token: str) -> str:
+    """`New_York` for ` New York`."""
+    return WHITE_SPACE.sub("_", token.strip(SEPARATORS))
 
 
 def cut_between_words(data: Iterable[bytes], size: int, name: str) -> Iterator[bytes]:

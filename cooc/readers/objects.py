@@ -1,18 +1,16 @@
 """Corpora that are Python objects: lines, documents and tables."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 from cooc.base.errors import UsageError
 from cooc.model.documents import Documents
 from cooc.readers import plain, tables
-from cooc.readers.cutting import in_batches
+from cooc.readers.cutting import WHITE_SPACE, as_one_chunk, in_batches
 from cooc.readers.decoding import encode_text
 from cooc.readers.request import Request
-from cooc.readers.tagged import TaggedBatch
-
-_TOKENS_AT_ONCE = 4096  # so that a long document is cut into blocks too
 
 
 def read_lines(lines: Iterable[str], request: Request) -> Iterator[Documents]:
@@ -49,36 +47,21 @@ def read_documents(documents: Iterable[Any], request: Request) -> Iterator[Docum
                 "documents= must be all strings or all lists of tokens, but it also has "
                 f"{repr(next(run))[:60]}."
             )
-        if are_strings:
-            rows = (tables.Rows([texts], {}) for texts in in_batches(run, request.block_bytes))
-            yield from tables.as_documents(rows, request)
-        else:
-            yield from _from_tokens(run, request)
+        texts = run if are_strings else map(_joined_tokens, run)
+        rows = (tables.Rows([batch], {}) for batch in in_batches(texts, request.block_bytes))
+        for batch in tables.as_documents(rows, request):
+            yield replace(batch, is_split=not are_strings)
 
 
-def _from_tokens(documents: Iterable[Any], request: Request) -> Iterator[Documents]:
-    """The text of a list of tokens is those tokens with spaces between them."""
-    if not request.selection.keep({}, 1)[0]:  # They have no fields, so one stands for all.
-        return
-    batch = TaggedBatch(request)
-    for number, document in enumerate(documents, 1):
-        words = _as_tokens(document)
-        batch.begin_document(number, {})
-        for start in range(0, len(words) or 1, _TOKENS_AT_ONCE):
-            is_last = start + _TOKENS_AT_ONCE >= len(words)
-            batch.add_words(words[start : start + _TOKENS_AT_ONCE], "\n" if is_last else " ")
-            if batch.is_full:
-                yield batch.take()
-    if not batch.is_empty:
-        yield batch.take()
-
-
-def _as_tokens(document: Any) -> list[str]:
+def _joined_tokens(document: Any) -> str:
+    """`New_York is` for `["New York", "is"]`."""
     is_list = isinstance(document, Iterable) and not isinstance(document, bytes | Mapping)
     words = list(document) if is_list else [document]
-    if not is_list or not all(issubclass(kind, str) for kind in set(map(type, words))):
+    try:
+        has_spaces = WHITE_SPACE.search("".join(words))
+    except TypeError:
         wrong = next(word for word in words if not isinstance(word, str))
         raise UsageError(
             f"Each of documents= must be a string or a list of strings, not {repr(wrong)[:60]}."
-        )
-    return list(filter(None, words))
+        ) from None
+    return " ".join(filter(None, map(as_one_chunk, words) if has_spaces else words))

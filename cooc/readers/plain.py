@@ -65,7 +65,9 @@ def as_documents(data: Iterable[bytes], request: Request, unchecked: bool) -> It
             starts, rows = _filled_lines(text, begins, line)
         if unchecked:
             place = (line if counts_lines else None, byte)
-            yield Undecoded(source.file, text, starts, rows, fields, None, place, source)
+            yield Undecoded(
+                source.file, text, starts, rows, fields, unchecked_from=place, source=source
+            )
         else:
             yield Documents(source.file, text, starts, rows, fields)
         begins = by_line and text.endswith((b"\n", b"\r"))

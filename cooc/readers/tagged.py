@@ -2,14 +2,13 @@
 
 from array import array
 from collections.abc import Mapping, Sequence
-from itertools import accumulate, chain
+from itertools import chain
 
 import numpy as np
 
 from cooc.base.errors import DataError
 from cooc.model.documents import Documents, Tagged
 from cooc.readers.cutting import MAX_CHUNK_BYTES
-from cooc.readers.decoding import encode_text
 from cooc.readers.request import Request
 
 
@@ -41,18 +40,6 @@ class TaggedBatch:
     def add_text(self, text: bytes) -> None:
         self._text += text
 
-    def add_words(self, words: list[str], ending: str) -> None:
-        """Words with a space between each two."""
-        request = self._request
-        try:
-            encoded = list(map(str.encode, words))
-        except UnicodeEncodeError:
-            encoded = [encode_text(word, request.name, request.reading) for word in words]
-            words = list(map(bytes.decode, encoded))
-        sizes = list(map(len, encoded))
-        starts = list(accumulate((size + 1 for size in sizes), initial=0))[:-1]
-        self._add(b" ".join(encoded) + ending.encode(), list(zip(words)), starts, sizes)
-
     def add_sentence(
         self,
         text: bytes,
@@ -60,24 +47,16 @@ class TaggedBatch:
         spans: Sequence[tuple[int, int]],
     ) -> None:
         """A sentence, each word's form, lemma, part of speech and tag, and its start and size."""
-        self._sentences.append(len(self._tokens))
-        self._add(text, words, *zip(*spans, strict=True))
-
-    def _add(
-        self,
-        text: bytes,
-        tokens: Sequence[tuple[str, ...]],
-        starts: Sequence[int],
-        sizes: Sequence[int],
-    ) -> None:
-        if max(sizes, default=0) > MAX_CHUNK_BYTES:
+        starts, sizes = zip(*spans, strict=True)
+        if max(sizes) > MAX_CHUNK_BYTES:
             raise DataError(
                 f"{self._request.name} has a token of more than {MAX_CHUNK_BYTES:,} bytes, which "
                 "is past the limit."
             )
         offset = len(self._text)
         self._text += text
-        self._tokens += tokens
+        self._sentences.append(len(self._tokens))
+        self._tokens += words
         self._starts.extend([offset + start for start in starts])
         self._ends.extend([offset + at + size for at, size in zip(starts, sizes, strict=True)])
 

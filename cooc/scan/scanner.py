@@ -44,7 +44,7 @@ from cooc.scan.memo import Memo, Tokenized
 from cooc.scan.places import sentence_starts
 from cooc.scan.tagged import TaggedTypes
 from cooc.scan.turns import Turn, queue
-from cooc.tokenizers.protocols import Rules, Tokenizer
+from cooc.tokenizers.protocols import AsGiven, Rules, Tokenizer
 
 _WIDE_SEPARATORS = np.array(
     [int.from_bytes(space.encode(), "little") for space in SEPARATORS if not space.isascii()],
@@ -133,7 +133,10 @@ class _Scanner:
     def _tokens_by_rules(
         self, block: TextBlock, chunks: Chunks, at_chunks: Turn, at_words: Turn
     ) -> tuple[U32, bytes, Breaks, list[I64]]:
-        assert isinstance(self._tokenizer, Rules)
+        # All of a job's batches are split, or none is. So one memo is enough.
+        is_split = block.batches[0][1].is_split
+        rules = AsGiven(self._tokenizer) if is_split else self._tokenizer
+        assert isinstance(rules, Rules)
         with at_chunks:
             if self._memo.nbytes > self._memo_bytes:
                 self._memo = Memo()  # It fills again with the chunks that are common.
@@ -143,7 +146,7 @@ class _Scanner:
             new_chunks = memo.chunks.text[known_bytes:].tobytes()
         in_detail = self._wanted.sentences or self._wanted.written
         try:
-            new = Tokenized.of(new_chunks, self._tokenizer, in_detail)
+            new = Tokenized.of(new_chunks, rules, in_detail)
         except UnicodeDecodeError:
             with at_words:  # An earlier block's error comes first.
                 for _, batch in block.batches:

@@ -1,6 +1,5 @@
-"""Ready-made tokens, from a tagger, a treebank or a Python list, as the types of a corpus."""
+"""Ready-made tokens, from a tagger or a treebank, as the types of a corpus."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
@@ -10,11 +9,10 @@ from cooc.base.arrays import I64
 from cooc.base.records import record
 from cooc.model.corpus import COLUMN_SEPARATOR
 from cooc.model.documents import Tagged
-from cooc.readers.cutting import SEPARATORS
+from cooc.readers.cutting import as_one_chunk
 from cooc.scan.interning import Chunks
 from cooc.tokenizers.protocols import Tokenizer
 
-_SPACES = re.compile(f"[{SEPARATORS}]+")
 _MOST_REMEMBERED = 2**15  # types, which take about 15 MB
 
 
@@ -62,7 +60,7 @@ class _Types(dict[tuple[str, ...], bytes]):
         if len(self) >= _MOST_REMEMBERED:
             self.clear()  # It fills again with the types that are common.
         columns = [*map(self._tokenizer.normalize, token[:2]), *token[2:]]
-        columns = [_SPACES.sub("_", column.strip(SEPARATORS)) for column in columns]
+        columns = list(map(as_one_chunk, columns))
         is_word = columns[0] and self._tokenizer.keeps(columns[0])
         encoded = [column.encode(errors="replace") for column in columns]
         self[token] = result = COLUMN_SEPARATOR.join(encoded) if is_word else b""

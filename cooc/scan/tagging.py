@@ -47,7 +47,7 @@ def tag_documents(
     """The same documents in NFC, with their tokens. Up to `copies` of the model run at once."""
     batches = _whole_passages(documents, _passage_pattern(tagger))
     first = list(islice(batches, _BATCHES_WORTH_PROCESSES))
-    if copies == 1 or len(first) < _BATCHES_WORTH_PROCESSES:
+    if copies == 1 or len(first) < _BATCHES_WORTH_PROCESSES or first[0].is_split:
         yield from _tag_batches(tagger.settings, resources.threads, chain(first, batches))
         return
 
@@ -81,7 +81,7 @@ def _whole_passages(
     held = b""
     for batch, following in pairwise(chain(documents, [None])):
         assert batch
-        if batch.tagged:
+        if batch.has_tokens:
             yield batch
             continue
         check_utf8(batch)
@@ -131,7 +131,7 @@ def _tag_batches(
     """The tagger gets one stream of passages, so that its threads never wait between batches."""
     tagger = tokenizer_for(settings)
     assert isinstance(tagger, Tagger)
-    for has_tokens, group in groupby(batches, lambda batch: batch.tagged is not None):
+    for has_tokens, group in groupby(batches, lambda batch: batch.has_tokens):
         if has_tokens:
             yield from group
             continue

@@ -67,6 +67,22 @@ class Rules(Tokenizer, ABC):
         return written, self.normalize(written)
 
 
+class AsGiven(Rules):
+    """Another tokenizer's spelling and choice of words, for text whose chunks are its tokens."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        super().__init__(tokenizer.settings)
+        self._tokenizer = tokenizer
+
+    def normalize(self, text: str) -> str:
+        return self._tokenizer.normalize(text)
+
+    def split(self, lines: str) -> str:
+        tokens = zip(lines.split("\n"), self.normalize(lines).split("\n"), strict=True)
+        keeps = self._tokenizer.keeps
+        return "\n".join(written if word and keeps(word) else "" for written, word in tokens)
+
+
 Token = tuple[str, str, str, str]
 """A word, its lemma, its Universal Dependencies part of speech and the tagger's own tag."""
 

@@ -45,13 +45,11 @@ def test_lists_of_tokens():
     long = [f"w{number}" for number in range(9000)]
     documents = read(read_documents, [["café", "", "New York"], [], np.array(["a"]), long])
     assert [one.text for one in documents] == [
-        "café New York\n",
+        "café New_York\n",
         "\n",
         "a\n",
         " ".join(long) + "\n",
     ]
-    assert documents[0].tokens == [("café", "café"), ("New York", "New York")]
-    assert documents[3].tokens == list(zip(long, long, strict=True))
 
 
 @pytest.mark.parametrize("wrong", [[None], [b"tea"], [["a", 1]], [{"text": "a"}], ["a", ["b"]]])

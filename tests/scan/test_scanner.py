@@ -1,5 +1,6 @@
 """The corpus that the scanner gives: its tokens, their breaks, and where each is written."""
 
+import unicodedata
 from pathlib import Path
 
 import naive
@@ -62,6 +63,18 @@ def test_counts_are_the_same_after_the_memo_is_emptied(prose_text, monkeypatch):
     with cramped(block=2000):
         assert_same(cooc.build(**options, threads=3), whole)
     assert len(memos) > 10
+
+
+@given(st.lists(st.lists(support.texts.map(lambda text: text[:5]), max_size=6), max_size=4))
+@pytest.mark.parametrize("tokenizer", ["period", "words"])
+def test_a_callers_tokens_are_not_cut_again(tokenizer, documents):
+    written = ["_".join(naive.chunks(token)) for document in documents for token in document]
+    kept = [token for token in written if any(map(str.isalnum, token)) or tokenizer == "period"]
+    spelled = {token: unicodedata.normalize("NFC", token).lower() for token in kept}
+    if tokenizer == "words":
+        spelled = {token: word.replace("’", "'") for token, word in spelled.items()}
+    tokens, _ = scanned(documents, tokenizer=tokenizer)
+    assert tokens == [(spelled[token], token) for token in kept if token]
 
 
 def test_only_a_real_text_at_the_textbooks_settings_is_pointed_to_the_preset(prose_text):
