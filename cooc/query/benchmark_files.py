@@ -17,8 +17,9 @@ from typing import Literal
 
 from cooc.base.arguments import StrPath
 from cooc.base.errors import DataError, UsageError
-from cooc.readers.conditions import as_number, field_key
+from cooc.readers.field_names import field_key
 from cooc.readers.lists import Row, read_rows
+from cooc.readers.values import as_number
 
 Kind = Literal["lists", "pairs", "analogies"]
 _KIND_BY_COLUMNS: dict[int, Kind] = {2: "lists", 3: "pairs", 4: "analogies"}

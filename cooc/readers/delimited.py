@@ -10,7 +10,7 @@ from operator import attrgetter, eq, itemgetter
 import numpy as np
 
 from cooc.base.errors import DataError
-from cooc.readers.conditions import field_key
+from cooc.readers.field_names import field_key
 from cooc.readers.request import Request
 from cooc.readers.tables import HEAD_ROWS, Columns, Rows, filled_cells, find_header, has_text
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from cooc.base.errors import DataError, UsageError
 from cooc.model.settings import ReadingSettings
-from cooc.readers.conditions import field_key, tidy
+from cooc.readers.field_names import field_key, tidy
 from cooc.readers.formats import table_format
 from cooc.readers.request import Request
 from cooc.readers.sources import Source, named_source, path_tails, without_compression

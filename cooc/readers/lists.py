@@ -10,8 +10,8 @@ from cooc.base.arguments import StrPath
 from cooc.base.errors import DataError
 from cooc.model.settings import ReadingSettings, codec_name
 from cooc.readers.cells import cell_text
-from cooc.readers.conditions import field_key, list_names
 from cooc.readers.decoding import decode_text, is_utf8
+from cooc.readers.field_names import field_key, list_names
 from cooc.readers.formats import format_of
 from cooc.readers.json_documents import Cursor
 from cooc.readers.request import Request

@@ -8,7 +8,7 @@ from typing import Any
 
 from cooc.base.errors import DataError
 from cooc.readers.cells import as_cells, flatten
-from cooc.readers.conditions import field_key
+from cooc.readers.field_names import field_key
 from cooc.readers.request import Request
 from cooc.readers.selection import MAX_FIELDS
 from cooc.readers.tables import Rows, has_text, no_text, text_names

@@ -9,16 +9,9 @@ import numpy as np
 from cooc.base.arrays import Mask
 from cooc.base.errors import DataError
 from cooc.model.settings import ReadingSettings
-from cooc.readers.conditions import (
-    Condition,
-    field_key,
-    find_field,
-    list_names,
-    no_match,
-    parse_condition,
-    tidy,
-)
+from cooc.readers.conditions import Condition, no_match, parse_condition
 from cooc.readers.decoding import without_surrogates
+from cooc.readers.field_names import field_key, find_field, list_names, tidy
 
 Fields = Mapping[str, Sequence[str] | str]
 

@@ -10,9 +10,9 @@ from cooc.base.arrays import I64, offsets
 from cooc.base.errors import DataError
 from cooc.base.records import record
 from cooc.model.documents import Documents
-from cooc.readers.conditions import field_key, list_names
 from cooc.readers.cutting import cut_between_words
 from cooc.readers.decoding import encode_text
+from cooc.readers.field_names import field_key, list_names
 from cooc.readers.request import Request
 
 HEAD_ROWS = 100

@@ -7,8 +7,8 @@ from typing import Any
 from lxml import etree
 
 from cooc.base.errors import DataError
-from cooc.readers.conditions import field_key, list_names
 from cooc.readers.decoding import encode_text, is_strict_utf8
+from cooc.readers.field_names import field_key, list_names
 from cooc.readers.markup import LINE, NOTHING, PARAGRAPH, SPACE, Target
 from cooc.readers.request import Request
 

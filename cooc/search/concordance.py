@@ -83,7 +83,7 @@ def kwic(
     sides, boundary_bit = check_window(window, boundary)
     fields = as_strings(show)
     if fields:
-        from cooc.readers.conditions import find_field
+        from cooc.readers.field_names import find_field
 
         fields = list(dict.fromkeys(find_field(name, index.fields) for name in fields))
     scope = Scope.of(index, Resources.of(threads, memory, progress), where, lemma, pos=())

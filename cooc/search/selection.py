@@ -15,15 +15,9 @@ from cooc.base.arrays import I32, I64, Array, Mask
 from cooc.base.errors import DataError, UsageError
 from cooc.model.index import Index
 from cooc.model.rows import cut_bands, even_slices
-from cooc.readers.conditions import (
-    Condition,
-    as_date,
-    as_number,
-    find_field,
-    items_of,
-    no_match,
-    parse_condition,
-)
+from cooc.readers.conditions import Condition, no_match, parse_condition
+from cooc.readers.field_names import find_field
+from cooc.readers.values import as_date, as_number, items_of
 from cooc.runtime.budget import Lookup
 from cooc.runtime.resources import Resources
 

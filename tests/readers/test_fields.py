@@ -7,9 +7,10 @@ import pytest
 from readers.helpers import error, gather, read, settings, texts, write, write_xlsx
 
 import cooc
-from cooc.readers.conditions import as_date, as_number, parse_condition
+from cooc.readers.conditions import parse_condition
 from cooc.readers.reading import Matches, read_sources
 from cooc.readers.sources import named_source
+from cooc.readers.values import as_date, as_number
 from cooc.runtime.resources import Resources
 
 

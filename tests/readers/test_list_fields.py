@@ -10,7 +10,7 @@ from readers.helpers import error, read, write
 from support import within_or_advised
 
 import cooc
-from cooc.readers.conditions import items_of
+from cooc.readers.values import items_of
 from cooc.search.selection import has_lists
 
 TAGS = [["a", "b"], ["a"], ["a b"], [], None, ["b", 'it\'s, "c"'], ["ab", None]]
