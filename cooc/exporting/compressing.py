@@ -7,10 +7,10 @@ from typing import IO, Any
 def compressing(file: IO[bytes], suffix: str) -> Any:
     """A file that writes into `file`. Closing it ends the stream, and leaves `file` open."""
     if suffix == ".gz":
-        import gzip
+        from zlib_ng import gzip_ng
 
         # The level is that of the gzip command. The header gets neither a name nor a time.
-        return gzip.GzipFile("", "wb", 6, file, mtime=0)
+        return gzip_ng.GzipNGFile("", "wb", 6, file, mtime=0)
     if suffix == ".bz2":
         import bz2
 

@@ -8,11 +8,7 @@ from typing import Any
 import numpy as np
 
 from cooc.base.arrays import Array
-from cooc.storage.spool import (
-    Overflowing,
-    append_to,
-    temporary_file,
-)
+from cooc.storage.spool import Overflowing, append_to, temporary_file
 
 _BYTES_PER_ARRAY = 150  # NumPy's own, which matters when there are many small ones
 _READ_BYTES = 2**22
