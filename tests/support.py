@@ -1,6 +1,6 @@
 """What several test modules need."""
 
-import ctypes
+import ctypes.util
 import os
 import re
 import subprocess
@@ -27,6 +27,11 @@ IS_WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_ver
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
 windows_only = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+# Libraries that are written in Rust need a part of Windows that an old Wine lacks.
+loads_rust = pytest.mark.skipif(
+    IS_WINE and not ctypes.util.find_library("bcryptprimitives"),
+    reason="This Wine lacks bcryptprimitives.dll.",
+)
 
 _FRAGMENTS = [
     *"aabbcc..AB",

@@ -7,7 +7,7 @@ import numpy as np
 import pandas
 import pytest
 from readers.helpers import gather, settings
-from support import IS_WINE
+from support import loads_rust
 
 import cooc
 from cooc.readers.reading import read_documents, read_lines, read_table
@@ -17,12 +17,6 @@ from cooc.runtime.resources import Resources
 @pytest.fixture(params=[8, 2**20], autouse=True)
 def block(request, monkeypatch):
     monkeypatch.setattr(Resources, "block_bytes", request.param)
-
-
-def library(name):
-    if name == "polars" and IS_WINE:
-        pytest.skip("Polars' compiled library does not load under Wine.")
-    return import_module(name)
 
 
 def read(reader, value, **options):
@@ -73,10 +67,15 @@ def test_half_a_character(reader, value):
 
 
 @pytest.mark.parametrize(
-    ("name", "maker"), [("pandas", "DataFrame"), ("polars", "DataFrame"), ("pyarrow", "table")]
+    ("name", "maker"),
+    [
+        ("pandas", "DataFrame"),
+        pytest.param("polars", "DataFrame", marks=loads_rust),
+        ("pyarrow", "table"),
+    ],
 )
 def test_tables(name, maker, monkeypatch):
-    make = getattr(library(name), maker)
+    make = getattr(import_module(name), maker)
     monkeypatch.setattr(Resources, "block_bytes", 2**12)
     columns = {
         "Review": ["hot tea", None, "milk"] * 700,
@@ -100,9 +99,10 @@ def test_a_named_index_is_a_field():
     assert read(read_table, table)[0].fields == {"year": "1900"}
 
 
+@loads_rust
 def test_a_lazy_table():
     with pytest.raises(cooc.UsageError, match="collect"):
-        read(read_table, library("polars").LazyFrame({"text": ["a"]}))
+        read(read_table, import_module("polars").LazyFrame({"text": ["a"]}))
 
 
 def test_what_does_not_apply():

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import SAMPLES, assert_same, cells_of, cramped, run
+from support import SAMPLES, assert_same, cells_of, cramped, loads_rust, run
 
 import cooc
 from cooc.scan import tagging
@@ -116,6 +116,7 @@ def test_korean_is_the_same_at_any_block_size_and_line_end():
         assert_same(cooc.build("windows.txt", encoding="cp949", **options), whole)
 
 
+@loads_rust
 def test_japanese():
     pytest.importorskip("sudachipy")
     options = {"lines": ["私は映画を見ました。映画 を見る。"], "tokenizer": "japanese"}
@@ -136,10 +137,44 @@ def test_japanese():
     assert cells_of(counts) == {("映画", "見る"): 2, ("見る", "映画"): 2}
 
 
+@loads_rust
 def test_a_japanese_line_longer_than_sudachi_takes():
     pytest.importorskip("sudachipy")
     counts = cooc.build(lines=["映画を見る。" * 5000], tokenizer="japanese")
     assert counted(counts) == dict.fromkeys(["映画", "を", "見る", "。"], 5000)
+
+
+@loads_rust
+def test_japanese_tokens_are_found_where_they_are_written():
+    pytest.importorskip("sudachipy")
+    index = cooc.index(lines=["㍿の ｱｲｽは100,771円。", "", "映画"], tokenizer="japanese")
+    for word in ("100,771", "円", "映画"):
+        [line] = cooc.kwic(index, word)
+        assert line.match == word
+
+
+def test_a_tagger_that_reads_ahead_loses_no_batch_and_no_error():
+    sentence = "1\t책\t책\tNOUN\t_\t_\t0\troot\t_\t_\n"
+    files = {"a.txt": "영화\n" * 50 + "\n" * 200 + "배우\n", "b.conllu": sentence, "c.txt": "바다"}
+    for name, text in files.items():
+        Path(name).write_text(text, "utf-8")
+    with cramped(block=16):
+        counts = cooc.build(list(files), tokenizer="korean")
+        assert counted(counts) == {"영화": 50, "배우": 1, "책": 1, "바다": 1}
+        Path("c.txt").write_bytes("바다\n".encode() * 300 + b"\xff")
+        with pytest.raises(cooc.DataError, match=r"c\.txt, line 301"):
+            cooc.build(list(files), tokenizer="korean")
+
+
+def test_spacy_forgets_all_but_its_first_words(tiny_model, monkeypatch):
+    options = {"lines": [f"Dogs ran {n}." for n in range(300)], "tokenizer": tiny_model}
+    vocabulary = spacy_tokenizer._pipeline(tiny_model.partition(":")[2]).vocab
+    with monkeypatch.context() as patch:
+        patch.setattr(spacy_tokenizer, "_WORDS_REMEMBERED", 0)
+        forgetful = cooc.build(**options)
+    assert "299" not in vocabulary.strings
+    assert_same(cooc.build(**options), forgetful)
+    assert "299" in vocabulary.strings
 
 
 def test_spacy_reads_across_a_wrapped_line(tiny_model):
