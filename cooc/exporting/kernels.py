@@ -1,12 +1,19 @@
-"""The kernel that writes lines of two words and a number."""
+"""Kernels that write numbers as text: lines of two words and a number, and vectors."""
 
 import numpy as np
 
-from cooc.base.arrays import F64, I64, U8
+from cooc.base.arrays import F32, F64, I64, U8
 from cooc.base.ranking import DECIMALS, STEPS
 from cooc.runtime.native import inline, kernel
 
-_TAB, _LINE_FEED, _MINUS, _POINT, _ZERO = b"\t\n-.0"
+_TAB, _LINE_FEED, _SPACE, _MINUS, _POINT, _ZERO, _E = b"\t\n -.0e"
+
+POWERS = range(-40, 60)
+"""The powers of ten that bring any float32 to a whole number of six to nine digits."""
+_UNIT = POWERS.index(0)
+_MOST_DECIMALS = 14
+LONGEST_NUMBER = len("-0. ") + _MOST_DECIMALS
+_ROUNDING = 1e-15  # more than a power of ten and one division can be off in float64
 
 
 @kernel
@@ -30,6 +37,57 @@ def write_lines(
     return end
 
 
+@kernel
+def write_vectors(values: F32, rows: int, dims: int, powers: F64, out: U8) -> int:
+    """Write each row of finite numbers as a line, and return the length. See `POWERS`."""
+    end = 0
+    for row in range(rows):
+        for cell in range(row * dims, (row + 1) * dims):
+            end = _put_float32(out, end, values[cell], powers)
+            end = _put_byte(out, end, _SPACE)
+        out[end - 1] = _LINE_FEED
+    return end
+
+
+@inline
+def _put_float32(out: U8, end: int, value: float, powers: F64) -> int:
+    """`-0.25` or `1.0`, but `3e-20` for a number that is very small or large."""
+    if value < 0:
+        end = _put_byte(out, end, _MINUS)
+    digits, decimals = _fewest_digits(abs(value), powers) if value else (0, 1)
+    if 1 <= decimals <= _MOST_DECIMALS:
+        scale = int(powers[_UNIT + decimals])
+        end = _put_byte(out, _put_whole(out, end, digits // scale), _POINT)
+        return _put_digits(out, end, digits % scale, decimals)
+    end = _put_byte(out, _put_whole(out, end, digits), _E)
+    if decimals > 0:
+        end = _put_byte(out, end, _MINUS)
+    return _put_whole(out, end, abs(decimals))
+
+
+@inline
+def _fewest_digits(value: float, powers: F64) -> tuple[int, int]:
+    """The digits that read back as this float32, and how many are decimals: (25, 2) for 0.25.
+
+    If fewer than six will do, rounding to six gives them, followed by zeros. Nine always do.
+    """
+    power = _UNIT + 6
+    while value * powers[power] >= 1e6:
+        power -= 1
+    while value * powers[power] < 1e5:
+        power += 1
+    while True:
+        rounded = np.rint(value * powers[power])
+        back = rounded / powers[power]
+        if np.float32(back * (1 - _ROUNDING)) == value == np.float32(back * (1 + _ROUNDING)):
+            break
+        power += 1
+    digits, decimals = int(rounded), power - _UNIT
+    while digits % 10 == 0 and decimals != 1:
+        digits, decimals = digits // 10, decimals - 1
+    return digits, decimals
+
+
 @inline
 def _put_byte(out: U8, end: int, byte: int) -> int:
     out[end] = byte
@@ -48,9 +106,10 @@ def _put_word(out: U8, end: int, text: U8, start: int, size: int) -> int:
 
 @inline
 def _put_digits(out: U8, end: int, number: int, digits: int) -> int:
+    rest, ten = np.uint64(number), np.uint64(10)  # Unsigned division is the quicker.
     for place in range(end + digits - 1, end - 1, -1):
-        out[place] = _ZERO + number % 10
-        number //= 10
+        out[place] = np.uint64(_ZERO) + rest % ten
+        rest //= ten
     return end + digits
 
 

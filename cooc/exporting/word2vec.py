@@ -2,10 +2,12 @@
 
 import logging
 from collections.abc import Iterator
+from itertools import chain
 
-import orjson
+import numpy as np
 
 from cooc.base.arrays import F32
+from cooc.base.errors import DataError
 from cooc.exporting.planning import cut_text, reserve_for_export
 from cooc.model.space import Space
 from cooc.runtime.budget import Stream
@@ -28,15 +30,13 @@ def word2vec(space: Space, binary: bool, resources: Resources) -> Iterator[bytes
     rows = space.rows
     rows = rows.resident() if rows.nbytes <= resources.share(Stream.RESULTS) else rows
 
-    def blocks() -> Iterator[bytes]:
-        yield b"%d %d\n" % (len(order), dims)
-        for band in cut_text(space.vocabulary.sizes_of(order) + dims * _BYTES_PER_VALUE):
-            words, vectors = space.vocabulary.words_at(order[band]), rows.take(order[band]).data
-            lines = zip(words, _as_binary(vectors) if binary else _as_text(vectors), strict=True)
-            yield b"".join(b"%b %b\n" % (word.encode(), numbers) for word, numbers in lines)
-            resources.progress("Writing", band.stop, len(order))
+    def write(band: slice) -> bytes:
+        words, vectors = space.vocabulary.words_at(order[band]), rows.take(order[band]).data
+        lines = zip(words, _as_binary(vectors) if binary else _as_text(vectors), strict=True)
+        return b"".join(b"%b %b\n" % (word.encode(), numbers) for word, numbers in lines)
 
-    return blocks()
+    bands = cut_text(space.vocabulary.sizes_of(order) + dims * _BYTES_PER_VALUE)
+    return chain([b"%d %d\n" % (len(order), dims)], resources.run("Writing", write, bands))
 
 
 def _as_binary(vectors: F32) -> list[bytes]:
@@ -44,9 +44,11 @@ def _as_binary(vectors: F32) -> list[bytes]:
 
 
 def _as_text(vectors: F32) -> list[bytes]:
-    """orjson writes the shortest digits that give each float32 back, far faster than Python does.
+    from cooc.exporting import kernels
 
-    Its `[0.1,-2.0,3e-7]` becomes `0.1 -2.0 3e-7`.
-    """
-    lists = (orjson.dumps(vector, option=orjson.OPT_SERIALIZE_NUMPY) for vector in vectors)
-    return [text[1:-1].replace(b",", b" ") for text in lists]
+    if not np.isfinite(vectors).all():
+        raise DataError("A vector holds a number that is not finite. Make the vectors again.")
+    powers = np.array([float(f"1e{power}") for power in kernels.POWERS])
+    out = np.empty(vectors.size * kernels.LONGEST_NUMBER, np.uint8)
+    size = kernels.write_vectors(vectors, len(vectors), vectors.shape[1], powers, out)
+    return out[:size].tobytes().split(b"\n")[:-1]

@@ -10,10 +10,9 @@ from pathlib import Path
 import networkx
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 from readers.helpers import zstd
 from spaces import space_of
-from support import cells_of, refusal, rows, run, within_or_advised, zipf_text
+from support import cells_of, gensim, refusal, rows, run, within_or_advised, zipf_text
 
 import cooc
 from cooc.base.choices import EXPORTS
@@ -22,7 +21,9 @@ from cooc.base.choices import EXPORTS
 @pytest.mark.parametrize("to", ["word2vec", "word2vec-binary"])
 def test_gensim_reads_the_vectors(prose_vectors, to):
     cooc.export(prose_vectors, to, "vectors")
-    loaded = KeyedVectors.load_word2vec_format("vectors", binary=to.endswith("binary"))
+    loaded = gensim("models").KeyedVectors.load_word2vec_format(
+        "vectors", binary=to.endswith("binary")
+    )
     counts = dict(zip(prose_vectors.words, prose_vectors.counts, strict=True))
     assert prose_vectors.norms.all()
     assert loaded.index_to_key == sorted(counts, key=lambda word: -counts[word])
@@ -34,9 +35,23 @@ def test_text_gives_back_every_kind_of_float32():
     vectors = np.where(np.isfinite(bits), bits, 1)
     words = ["a,b", "[c]", *(f"w{number}" for number in range(2998))]
     cooc.export(space_of(vectors, "svd", words=words), "word2vec", "vectors")
-    loaded = KeyedVectors.load_word2vec_format("vectors")
-    assert loaded.index_to_key == words
-    assert np.array_equal(loaded.vectors, vectors)
+    lines = [line.split(" ") for line in Path("vectors").read_text("utf-8").splitlines()[1:]]
+    assert [word for word, *_ in lines] == words
+    assert np.array_equal(np.array([numbers for _, *numbers in lines], np.float32), vectors)
+
+
+def test_text_has_the_fewest_digits():
+    limits = np.finfo(np.float32)
+    numbers = {0.1: "0.1", -1 / 3: "-0.33333334", 1200: "1200.0", 1e-12: "0.000000000001"}
+    numbers |= {3e-20: "3e-20", 2.5e9: "25e8", -limits.max: "-34028235e31", 99999.99: "99999.99"}
+    numbers |= {limits.smallest_normal: "11754944e-45", 0.99999994: "0.99999994"}
+    cooc.export(space_of(np.array([list(numbers)], np.float32), "svd"), "word2vec", "vectors")
+    assert Path("vectors").read_text("utf-8").split()[3:] == list(numbers.values())
+
+
+def test_a_number_that_is_not_finite_never_reaches_the_kernel():
+    with pytest.raises(cooc.DataError, match="not finite"):
+        cooc.export(space_of(np.array([[1, np.inf]]), "svd"), "word2vec", "vectors")
 
 
 def test_a_word_without_a_vector_is_left_out(caplog):
