@@ -8,6 +8,7 @@ import sys
 import sysconfig
 import time
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +33,14 @@ loads_rust = pytest.mark.skipif(
     IS_WINE and not ctypes.util.find_library("bcryptprimitives"),
     reason="This Wine lacks bcryptprimitives.dll.",
 )
+
+
+def gensim(module):
+    """A peer that several tests compare with."""
+    if sys.version_info >= (3, 14):
+        return pytest.importorskip(f"gensim.{module}")
+    return import_module(f"gensim.{module}")
+
 
 _FRAGMENTS = [
     *"aabbcc..AB",

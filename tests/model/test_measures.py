@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 import pytest
-from gensim.models.phrases import npmi_scorer
 from hypothesis import given
 from hypothesis import strategies as st
 from nltk.metrics import BigramAssocMeasures
 from scipy.stats import chi2_contingency
+from support import gensim
 
 from cooc.base.statistics_choices import MEASURE_NAMES
 from cooc.model.measures import MEASURES, Pairs
@@ -24,7 +24,9 @@ def g2(together, margins, total):
 PEERS = {
     "count": lambda together, *_: together,
     "pmi": BigramAssocMeasures.pmi,
-    "npmi": lambda together, margins, total: npmi_scorer(*margins, together, 0, 1, total),
+    "npmi": lambda together, margins, total: gensim("models.phrases").npmi_scorer(
+        *margins, together, 0, 1, total
+    ),
     "logdice": lambda *table: 14 + math.log2(BigramAssocMeasures.dice(*table)),
     "jaccard": BigramAssocMeasures.jaccard,
     "t-score": BigramAssocMeasures.student_t,

@@ -3,9 +3,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 from spaces import space_of
-from support import refusal, rows, run
+from support import gensim, refusal, rows, run
 
 import cooc
 from cooc.query.benchmark_files import Benchmark, read_benchmark
@@ -14,7 +13,7 @@ from cooc.query.benchmark_files import Benchmark, read_benchmark
 @pytest.fixture
 def peer(prose_vectors):
     cooc.export(prose_vectors, "word2vec", "vectors.txt")
-    return KeyedVectors.load_word2vec_format("vectors.txt")
+    return gensim("models").KeyedVectors.load_word2vec_format("vectors.txt")
 
 
 def test_spearman_agrees_with_gensim(prose_vectors, peer):

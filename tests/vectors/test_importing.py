@@ -4,8 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
-from support import refusal, rows, run
+from support import gensim, refusal, rows, run
 
 import cooc
 from cooc.vectors import importing, vector_files
@@ -31,7 +30,7 @@ def binary(*values):
 def test_what_gensim_writes(monkeypatch, layout, options, name):
     monkeypatch.setattr(importing, "_BLOCK_BYTES", 37)
     monkeypatch.setattr(vector_files, "_LONGEST_LINE", 200)
-    peer = KeyedVectors(7)
+    peer = gensim("models").KeyedVectors(7)
     peer.add_vectors(WORDS, VECTORS)
     peer.save_word2vec_format(name, **options)
     cooc.import_vectors(name, output="out.npz")
