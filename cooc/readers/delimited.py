@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, compress, count, islice, repeat, takewhile
-from operator import attrgetter, eq, itemgetter
-
-import numpy as np
+from operator import attrgetter, eq, itemgetter, not_
+from typing import Any
 
 from cooc.base.errors import DataError
 from cooc.readers.field_names import field_key
@@ -59,6 +58,10 @@ def _split_rows(lines: Iterable[str], delimiter: str) -> tuple[list[Row], list[i
 def _lines_from(lines: list[str], start: int) -> Iterator[str]:
     """Unlike a slice or `islice`, this takes no time for the lines that are not read."""
     return map(lines.__getitem__, range(start, len(lines)))
+
+
+def _places(marks: Iterable[object]) -> list[int]:
+    return list(compress(count(), marks))
 
 
 def _choose_delimiter(head: list[str], request: Request) -> str:
@@ -114,11 +117,11 @@ class _Table:
             run: Iterator[Row] = reader
             if self._is_tsv:  # where a row of several lines may be several rows with stray quotes
                 run = compress(reader, takewhile(bool, map(eq, lines_read, count(1))))
-            found: list[tuple[Row, int]] = []
+            found: list[Any] = []  # a row, the lines read so far, the next row, and so on
             with suppress(csv.Error):  # `extend` keeps the rows before the error.
-                found.extend(zip(run, lines_read, strict=False))
-            rows += map(itemgetter(0), found)
-            edges += map(start.__add__, map(itemgetter(1), found))
+                found.extend(chain.from_iterable(zip(run, lines_read, strict=False)))
+            rows += found[::2]
+            edges += [start + read for read in found[1::2]]
             if edges[-1] == len(lines):
                 break
             try:
@@ -173,19 +176,25 @@ class _Table:
 
     def _checked(self, rows: list[Row], starts: list[int], first_line: int) -> list[Row]:
         """The rows that hold data, each as wide as the header."""
-        starts, rows = list(compress(starts, rows)), list(filter(None, rows))  # no empty lines
-        is_ragged = np.fromiter(map(len, rows), np.int64) != len(self._header)
-        may_be_blank = ~np.fromiter(map(bool, map(str.strip, map(itemgetter(0), rows))), bool)
-        last_cells = map(itemgetter(-1), rows)
-        may_be_header = np.fromiter(map(eq, last_cells, repeat(self._header[-1])), bool)
-        for place in np.flatnonzero(is_ragged | may_be_blank | may_be_header).tolist():
+        width = len(self._header)
+        for place in _places(map(width.__ne__, map(len, rows))):
             rows[place] = self._mended(rows[place], first_line + starts[place])
+        rows = list(filter(None, rows))
+        # One cell is enough to clear nearly every row.
+        may_be_blank = map(not_, map(str.strip, map(itemgetter(0), rows)))
+        may_be_header = map(self._header[-1].__eq__, map(itemgetter(-1), rows))
+        for place in _places(may_be_blank) + _places(may_be_header):
+            if self._holds_no_data(rows[place]):
+                rows[place] = []
         return list(filter(None, rows))
 
+    def _holds_no_data(self, row: Row) -> bool:
+        return not "".join(row).strip() or self._repeats_header(row)
+
     def _mended(self, row: Row, line: int) -> Row:
-        """An unusual row with no cells or with as many as the header. One that loses text fails."""
+        """A ragged row with no cells, or as many as the header. One that loses text fails."""
         width = len(self._header)
-        if not "".join(row).strip() or self._repeats_header(row):
+        if self._holds_no_data(row):
             return []
         is_long = any(cell.strip() for cell in row[width:])
         # Some programs leave out empty cells at the end. Words in a row that stops short of the

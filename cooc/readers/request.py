@@ -15,6 +15,8 @@ from cooc.readers.sources import Source
 from cooc.runtime.budget import Scan
 from cooc.runtime.resources import Resources
 
+_LINES_AT_ONCE = 1024  # With their cells, so many short rows stay in the processor's cache.
+
 
 class Request:
     """One source, with the job's options and what it wants of the documents in it."""
@@ -69,16 +71,16 @@ class Request:
             whole = split_lines(held)
             # The last line may go on in the next block, if only with the LF of a CRLF.
             rest = whole.pop() if block and not held.endswith(b"\n") else b""
-            try:
-                lines = list(map(bytes.decode, whole))
-            except UnicodeDecodeError:
-                decoding.require_utf8(held, self.source, line, byte)
-                raise
-            if lines and line == 1:
-                lines[0] = lines[0].lstrip("\ufeff")
-            held, line, byte = rest, line + len(lines), byte + len(held) - len(rest)
-            if lines:
+            for start in range(0, len(whole), _LINES_AT_ONCE):
+                try:
+                    lines = list(map(bytes.decode, whole[start : start + _LINES_AT_ONCE]))
+                except UnicodeDecodeError:
+                    decoding.require_utf8(held, self.source, line, byte)
+                    raise
+                if line + start == 1:
+                    lines[0] = lines[0].lstrip("\ufeff")
                 yield lines
+            held, line, byte = rest, line + len(whole), byte + len(held) - len(rest)
 
     @contextmanager
     def seekable(self, cost: Callable[[IO[bytes]], int] | None = None) -> Iterator[IO[bytes]]:
