@@ -6,8 +6,14 @@ from argparse import Namespace
 from collections.abc import Iterable
 from pathlib import Path
 
+from openpyxl import Workbook
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from sklearn.feature_extraction.text import CountVectorizer
+
+import cooc as api
 from benchmarks.agreement import same_matrix
-from benchmarks.measuring import Command, cooc, heading, race, report
+from benchmarks.measuring import Command, call, cooc, heading, race, report, require
+from cooc.tokenizers.queries import chunks_of
 
 _COPIES = 10
 _MEMORY = 600  # MiB
@@ -24,6 +30,8 @@ def run(inputs: Namespace) -> None:
     else:  # Short rows are the harder case, since each row has a cost of its own.
         reviews = [" ".join(paragraph.split()[:12]) for paragraph in paragraphs]
     _beside_plain_lines("reviews", reviews)
+    _workbook(reviews)
+    _token_lists(paragraphs[: len(paragraphs) // 5])
     _large_table(paragraphs)
 
 
@@ -53,6 +61,32 @@ def _beside_plain_lines(name: str, texts: list[str]) -> None:
     same_matrix("rows.jsonl.npz", "rows.txt.npz")
     report(f"{len(texts):,} {name} as CSV", from_csv, "plain lines", plain, 1 / 1.5)
     report(f"{len(texts):,} {name} as JSONL", from_jsonl, "plain lines", plain, 1 / 2)
+
+
+def _workbook(texts: list[str]) -> None:
+    book = Workbook()
+    book.active.append(["id", "rating", "text"])
+    texts = [ILLEGAL_CHARACTERS_RE.sub(" ", text).lstrip("=") for text in texts]
+    for number, text in enumerate(texts):
+        book.active.append([number, number % 10, text])
+    book.save("rows.xlsx")
+    _write_csv("rows.csv", texts)
+    from_xlsx, from_csv = race(_build("rows.xlsx"), _build("rows.csv"))
+    same_matrix("rows.xlsx.npz", "rows.csv.npz")
+    report(f"{len(texts):,} reviews as xlsx", from_xlsx, "CSV", from_csv)
+
+
+def _token_lists(texts: list[str]) -> None:
+    lists = list(map(chunks_of, texts))
+    options = {"tokenizer": "whitespace", "keep_case": True}
+    vectorizer = CountVectorizer(analyzer=list)
+    ours, theirs = race(
+        call(lambda: api.build(documents=lists, **options)), call(lambda: vectorizer.fit(lists))
+    )
+    words = set(api.build(documents=lists, **options).words)
+    require(words == set(vectorizer.vocabulary_), "the words")
+    work = f"{len(lists):,} lists of tokens, in Python"
+    report(work, ours, "scikit-learn, only numbering them", theirs, 2)
 
 
 def _large_table(texts: list[str]) -> None:
