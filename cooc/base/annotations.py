@@ -25,6 +25,12 @@ _DESCRIPTIONS: dict[Any, str] = {
     np.ndarray: "a NumPy array",
 }
 _LONGEST_QUOTE = 60
+_LONGEST_PATH = 32_000  # No system takes more, and on Windows Python then raises a `ValueError`.
+
+TEXT_IS_NO_CORPUS = (
+    "A corpus is made of paths. Give the text itself as lines=, or many texts, such as a list or a "
+    "pandas Series, as documents=."
+)
 
 
 class _MisfitError(Exception):
@@ -190,12 +196,14 @@ def _takes(function: Callable[..., Any], parameters: Any) -> bool:
 
 
 def _require_possible_path(name: str, path: Any) -> None:
+    text = os.fspath(path)
     try:
-        is_possible = isinstance(os.fspath(path), str) and b"\0" not in os.fsencode(path)
+        is_possible = isinstance(text, str) and b"\0" not in os.fsencode(text)
     except UnicodeError:
         is_possible = False
-    if not is_possible:
-        raise UsageError(f"{name} holds {_quote(os.fspath(path))}, which cannot be a file's name.")
+    if not is_possible or len(text) > _LONGEST_PATH:
+        advice = f" {TEXT_IS_NO_CORPUS}" if name.endswith("corpus") else ""
+        raise UsageError(f"{name} holds {_quote(text)}, which cannot be a file's name.{advice}")
 
 
 def _describe(hint: Any) -> str:

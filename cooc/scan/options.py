@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from cooc.base.annotations import TEXT_IS_NO_CORPUS
 from cooc.base.arguments import Strings, StrPath, as_paths, as_strings
 from cooc.base.choices import PARTS_OF_SPEECH
 from cooc.base.errors import DataError, UsageError, many, os_errors_as, require_choice
@@ -123,10 +124,7 @@ def _require_existing(path: StrPath) -> None:
         with os_errors_as(f"Cannot read {shown}", "Check the path and its permissions."):
             os.stat(path)
     except DataError as error:
-        error.advice_in_python = (
-            "A corpus is made of paths. Give the text itself as lines=, or many texts, such as a "
-            "list or a pandas Series, as documents=."
-        )
+        error.advice_in_python = TEXT_IS_NO_CORPUS
         raise
 
 

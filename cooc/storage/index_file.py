@@ -1,6 +1,7 @@
 """An index's archive: paged arrays, and the small members that describe and check them."""
 
 import json
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -70,7 +71,7 @@ def load_index(path: StrPath) -> Index:
         path: A file that `index` made.
     """
     path = Path(path)
-    if path.is_dir() or (path.is_file() and not _is_archive(path)):
+    if os.path.isdir(path) or (os.path.isfile(path) and not _is_archive(path)):
         raise DataError(f"{path} is not an index. Make one of it first: `cooc index {path}`.")
     with opened(path, Resources.of(1)) as archive:
         if archive.read("kind").item() != "index":

@@ -140,7 +140,7 @@ def test_errors_name_options_as_their_reader_would_type_them(written, in_python)
 
 ODD_VALUES = [
     *[None, True, -1, 0, 2.0, 10**30, math.nan, math.inf, 1j],
-    *["", "a\0b", "\ud800", b"you", Path("missing"), object(), print],
+    *["", "a\0b", "\ud800", "x" * 400, "x" * 40_000, b"you", Path("missing"), object(), print],
     *[[], [1990], [None], [["you", 1]], {"you": 1}, Frame(), np.ones((2, 2)), np.array([])],
 ]
 FUNCTIONS = [name for name in cooc.__all__ if inspect.isfunction(getattr(cooc, name))]

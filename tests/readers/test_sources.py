@@ -188,14 +188,14 @@ def test_a_file_that_is_given_twice_gets_a_warning(command, again, caplog):
 
 
 @pytest.mark.parametrize("command", [cooc.build, cooc.index])
-@pytest.mark.parametrize("text", ["You say goodbye.", "tea " * 10**5], ids=len)
+@pytest.mark.parametrize("text", ["You say goodbye.", "tea " * 500, "tea " * 10**5], ids=len)
 def test_text_in_place_of_a_path(command, text):
     series = pytest.importorskip("pandas").Series
     for corpus in (text, [text], series([text, "milk"])):
-        with pytest.raises(cooc.DataError, match=r"lines=.*Series, as documents=") as raised:
+        with pytest.raises(cooc.CoocError, match=r"lines=.*Series, as documents=") as raised:
             command(corpus)
         assert len(str(raised.value)) < 500
-        assert "lines=" not in raised.value.for_command_line
+    assert "lines=" not in run(command.__name__, text[:2000], status=1).stderr
     with pytest.raises(cooc.UsageError, match="documents="):
         command(series([text, float("nan")]))
     assert cooc.build(series([write("a.txt", "hot tea")])).words == ("hot", "tea")
