@@ -9,6 +9,8 @@ import os
 import sys
 import threading
 import weakref
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import IO
 
 import numpy as np
@@ -90,6 +92,19 @@ def require_all_unchanged() -> None:
         file.require_unchanged()
 
 
+def _by_page(places: Array, page_size: int) -> Iterator[slice | Array]:
+    """Which of some places lie in each page that has any. Those that rise need no sorting."""
+    order = None
+    if (places[1:] < places[:-1]).any():
+        order = np.argsort(places // page_size, kind="stable")
+        places = places[order]
+    later_pages = np.arange(places[0] // page_size, places[-1] // page_size) + 1
+    edges = [0, *places.searchsorted(later_pages * page_size).tolist(), len(places)]
+    for start, stop in pairwise(edges):
+        if start < stop:
+            yield slice(start, stop) if order is None else order[start:stop]
+
+
 class Pager:
     """Maps files, and hands their memory back as readers move on. Mapped arrays stay valid."""
 
@@ -131,9 +146,7 @@ class Pager:
             self.require_unchanged()
             return array.take(places, axis=0)
         taken = np.empty((len(places), *array.shape[1:]), array.dtype)
-        pages = places // max(1, _PAGE_BYTES // array[:1].nbytes)
-        by_page = np.argsort(pages, kind="stable")
-        for same_page in np.split(by_page, np.flatnonzero(np.diff(pages[by_page])) + 1):
+        for same_page in _by_page(places, max(1, _PAGE_BYTES // array[:1].nbytes)):
             self.will_read(_PAGE_BYTES)
             taken[same_page] = array.take(places[same_page], axis=0)
         return taken

@@ -10,7 +10,7 @@ from cooc.runtime.native.intrinsics import prefetch
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 _FULL_COUNTER = 2**32 - 1
-_AHEAD = 16  # runs, whose counters or slots are fetched early
+_AHEAD = 64  # runs, whose counters or slots are fetched early
 
 COUNT, DOCUMENTS, LAST_DOCUMENT, TALLY_WIDTH = 0, 1, 2, 3
 
@@ -88,10 +88,10 @@ def add_to_table(
         start, slot = starts[i], _slot(hashes[i], slot_mask)
         while slots[slot]:
             key = (slots[slot] - 1) * (length + 1)
-            differences = keys[key] ^ groups[start]
-            for step in range(length):
-                differences |= keys[key + 1 + step] ^ words[start + step]
-            if not differences:
+            same = 0
+            while same < length and keys[key + 1 + same] == words[start + same]:
+                same += 1
+            if same == length and keys[key] == groups[start]:
                 break
             slot = (slot + 1) & slot_mask
         if not slots[slot]:

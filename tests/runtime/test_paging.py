@@ -183,4 +183,5 @@ def test_take_reads_any_places_a_page_at_a_time(monkeypatch):
     with open("values", "rb") as file:
         pager = paging.Pager()
         mapped = np.frombuffer(pager.map(file), np.int32).reshape(200, 3)
-    assert np.array_equal(pager.take(mapped, places), values[places])
+    for asked in (places, np.sort(places), places[:1]):
+        assert np.array_equal(pager.take(mapped, asked), values[asked])
