@@ -5,15 +5,13 @@ from contextlib import suppress
 
 from cooc.base.errors import DataError
 from cooc.model.settings import TokenSettings
-from cooc.readers.cutting import SEPARATORS
+from cooc.readers.cutting import WHITE_SPACE
 from cooc.tokenizers import tokenizer_for
 from cooc.tokenizers.protocols import Tagger, Tokenizer, compose
 
-_AS_SPACES = str.maketrans(dict.fromkeys(SEPARATORS, " "))
-
 
 def chunks_of(text: str) -> list[str]:
-    return text.translate(_AS_SPACES).split()
+    return WHITE_SPACE.sub(" ", text).split()
 
 
 def normalize(text: str, settings: TokenSettings) -> str:
